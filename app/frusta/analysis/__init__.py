@@ -1,0 +1,1 @@
+"""Decoding, diagnosing, converting and exporting cameras."""

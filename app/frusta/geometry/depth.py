@@ -1,0 +1,42 @@
+"""How finely a depth buffer tells distances apart, along the camera's axis."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from frusta.geometry.arrays import Floats
+from frusta.geometry.optics import EDGE_SLACK, Optics
+
+DepthFormat: TypeAlias = Literal["unorm16", "unorm24", "float32"]
+_UNORM_STEPS = {"unorm16": 2**16 - 1, "unorm24": 2**24 - 1}
+
+
+def stored_depth(clip_depth: Floats, *, reversed_z: bool) -> Floats:
+    """Between the internal z/w and a buffer's 0..1; the map is its own inverse."""
+    return clip_depth if reversed_z else 1 - clip_depth
+
+
+@np.errstate(all="ignore")
+def clip_depth_at(optics: Optics, distances: Floats) -> tuple[Floats, Floats]:
+    """z/w at each distance and its change per world unit; NaN outside near..far."""
+    scale = -optics.view_units_per_world_unit
+    (z_slope, z_offset), (w_slope, w_offset) = optics.clip_from_view[2:, 2:] * [scale, 1]
+    w = w_slope * distances + w_offset
+    clip_depth = (z_slope * distances + z_offset) / w
+    noise = EDGE_SLACK * np.abs(z_offset / w)
+    w = np.where((w > 0) & (clip_depth >= -noise) & (clip_depth <= 1 + EDGE_SLACK), w, np.nan)
+    slope = (z_slope * w_offset - z_offset * w_slope) / (w * w)
+    return np.where(np.isnan(w), np.nan, np.clip(clip_depth, 0, 1)), slope
+
+
+@np.errstate(all="ignore")
+def depth_steps(
+    optics: Optics, distances: Floats, depth_format: DepthFormat, *, reversed_z: bool
+) -> Floats:
+    """The world distance that one step of the buffer spans, at its rate at each distance."""
+    clip_depth, slope = clip_depth_at(optics, distances)
+    if depth_format in _UNORM_STEPS:
+        return np.asarray(1 / (_UNORM_STEPS[depth_format] * np.abs(slope)))
+    # The buffer ends at 1, so the step there is the one below it.
+    stored = np.minimum(stored_depth(clip_depth, reversed_z=reversed_z), 1 - 2.0**-24)
+    return np.asarray(np.spacing(stored.astype(np.float32)) / np.abs(slope))

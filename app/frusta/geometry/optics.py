@@ -1,0 +1,204 @@
+"""What every camera is reduced to: two matrices, an image size and perhaps a lens."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from frusta.geometry import frustum, projections
+from frusta.geometry.arrays import Floats
+from frusta.geometry.frustum import FAR, NEAR, NO_PLANE
+from frusta.geometry.lens import Lens
+from frusta.geometry.projections import Pinhole, Window
+from frusta.geometry.transforms import transform_points, unit
+
+# "Edges included" has to survive rounding: boundaries give way by this fraction.
+EDGE_SLACK = 1e-12
+OUTLINE_SAMPLES_PER_SIDE = 128
+# Past this tangent (89.994°) a ray counts as sideways, and no frustum holds it.
+_SIDEWAYS = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class Optics:
+    """A camera in the internal convention. Its arrays are shared: never write to them."""
+
+    view_from_world: Floats
+    world_from_view: Floats
+    clip_from_view: Floats
+    width_px: int
+    height_px: int
+    lens: Lens | None = None
+
+    @cached_property
+    def clip_from_world(self) -> Floats:
+        return self.clip_from_view @ self.view_from_world
+
+    @cached_property
+    def view_from_clip(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.clip_from_view), dtype=np.float64)
+
+    @cached_property
+    def pixel_from_view(self) -> Floats:
+        """The 3x4 camera matrix, without the lens."""
+        return projections.pixel_from_clip(self.width_px, self.height_px) @ self.clip_from_view
+
+    @property
+    def eye(self) -> Floats:
+        return self.world_from_view[:3, 3]
+
+    @property
+    def right(self) -> Floats:
+        return unit(self.world_from_view[:3, 0])
+
+    @property
+    def up(self) -> Floats:
+        return unit(self.world_from_view[:3, 1])
+
+    @cached_property
+    def forward(self) -> Floats:
+        """The direction in which depth grows."""
+        return unit(-self.view_from_world[2, :3])
+
+    @cached_property
+    def view_units_per_world_unit(self) -> float:
+        """The scale of depth in view space: 1 unless the pose is a scaled matrix."""
+        scale = math.hypot(*self.view_from_world[2, :3].tolist())
+        return 1.0 if abs(scale - 1) < 1e-14 else scale
+
+    @cached_property
+    def pinhole(self) -> Pinhole | None:
+        """None for an orthographic camera."""
+        return projections.pinhole_of(self.pixel_from_view)
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether the picture is a mirror image of a right-handed world."""
+        return bool(np.linalg.det(self.clip_from_view) * np.linalg.det(self.view_from_world) < 0)
+
+    @cached_property
+    def near_far(self) -> tuple[float | None, float | None]:
+        """The depths, in world units, at which the view axis crosses the near and far planes."""
+        (z_slope, z_offset), (w_slope, w_offset) = self.clip_from_view[2:, 2:].tolist()
+        scale = self.view_units_per_world_unit
+
+        def crossing(slope: float, offset: float) -> float | None:
+            # Fifteen digits undo the rounding of the matrix, so that 0.1 reads back as 0.1.
+            return float(f"{offset / slope / scale:.15g}") + 0.0 if slope else None
+
+        near, far = crossing(w_slope - z_slope, w_offset - z_offset), crossing(z_slope, z_offset)
+        return near, far if far is not None and w_offset > w_slope * far * scale else None
+
+    @cached_property
+    def fov_deg(self) -> tuple[float, float] | None:
+        """Horizontal and vertical, edge to edge through the principal point."""
+        if self.pinhole is None:
+            return None
+        left, right, bottom, top = self.pinhole.window(self.width_px, self.height_px)
+        if self.lens is not None:
+            _, _, cx, cy, _ = self.pinhole
+            pixels = np.array([[0, self.width_px, cx, cx], [cy, cy, self.height_px, 0]])
+            x, y = self.lens.undistort_or_fold(*self.distorted_from_pixels(*pixels))
+            left, right, bottom, top = x[0], x[1], y[2], y[3]
+        across, down = math.atan(right) - math.atan(left), math.atan(top) - math.atan(bottom)
+        return abs(math.degrees(across)), abs(math.degrees(down))
+
+    @cached_property
+    def pixel_from_distorted(self) -> Floats:
+        """The homography that follows the lens."""
+        assert self.lens is not None and self.pinhole is not None
+        return self.pinhole.matrix() @ self.lens.sensor_from_distorted()
+
+    def distorted_from_pixels(self, u: Floats, v: Floats) -> tuple[Floats, Floats]:
+        x, y, w = np.linalg.inv(self.pixel_from_distorted) @ np.array([u, v, np.ones_like(u)])
+        return x / w, y / w
+
+    @cached_property
+    def outline(self) -> Floats:
+        """A lens camera's image border at distance 1, as (side, sample, view xy).
+
+        The sides run anticlockwise from the image's bottom-left: bottom, right, top, left.
+        """
+        assert self.lens is not None
+        corners = np.array([[0, 1], [1, 1], [1, 0], [0, 0], [0, 1]]) * [
+            self.width_px,
+            self.height_px,
+        ]
+        border = np.linspace(corners[:-1], corners[1:], OUTLINE_SAMPLES_PER_SIDE + 1, axis=1)
+        x, y = self.lens.undistort_or_fold(*self.distorted_from_pixels(*border.reshape(-1, 2).T))
+        return np.stack([x, -y], axis=-1).reshape(border.shape)
+
+    @cached_property
+    def hull_from_view(self) -> Floats | None:
+        """The clip matrix of the smallest frustum that holds all that is visible, if one does."""
+        if self.lens is None:
+            return self.clip_from_view
+        if not np.abs(self.outline).max() < _SIDEWAYS:
+            return None
+        # A curve can bulge between its samples, by at most its second difference over eight.
+        bulge = np.pad(
+            np.abs(np.diff(self.outline, 2, axis=1)) / 8, ((0, 0), (1, 1), (0, 0)), "edge"
+        )
+        low, high = (self.outline - bulge).min(axis=(0, 1)), (self.outline + bulge).max(axis=(0, 1))
+        return self._with_window(Window(low[0], high[0], low[1], high[1]))
+
+    @cached_property
+    def core_from_view(self) -> Floats | None:
+        """The clip matrix of a frustum that holds only what is visible."""
+        if self.lens is None:
+            return self.clip_from_view
+        bottom, right, top, left = np.clip(self.outline, -_SIDEWAYS, _SIDEWAYS)
+        window = Window(left[:, 0].max(), right[:, 0].min(), bottom[:, 1].max(), top[:, 1].min())
+        return self._with_window(Window(*(edge * (1 - 1e-4) for edge in window)))
+
+    def _with_window(self, window: Window) -> Floats | None:
+        if not (window.left < window.right and window.bottom < window.top):
+            return None
+        return np.vstack([projections.perspective(window, 1, None)[:2], self.clip_from_view[2:]])
+
+    @cached_property
+    def corners(self) -> Floats:
+        """(8, 3) in the world, ordered as `CLIP_CORNERS`; NaN where there is none."""
+        if self.hull_from_view is None:
+            return np.full((8, 3), np.nan)
+        inverse = self.view_from_clip if self.lens is None else np.linalg.inv(self.hull_from_view)
+        corners_view = frustum.from_clip(np.asarray(inverse), frustum.CLIP_CORNERS)
+        return transform_points(self.world_from_view, corners_view)
+
+    @cached_property
+    def planes(self) -> Floats:
+        """(6, 4) in the world, ordered as `PLANE_NAMES`; `NO_PLANE` where there is none."""
+        planes = self._planes_of(self.hull_from_view, frustum.CLIP_PLANES)
+        if self.near_far[1] is None and np.isnan(self.corners[4:, 0]).all():
+            planes[FAR] = NO_PLANE
+        return planes
+
+    @cached_property
+    def outer_planes(self) -> Floats:
+        """Whatever is outside one of these is not visible."""
+        if self.lens is None and np.isnan(self.corners).all():
+            return np.tile(-NO_PLANE, (6, 1))
+        return self._slack_planes(self.hull_from_view)
+
+    @cached_property
+    def inner_planes(self) -> Floats:
+        """Whatever is inside all of these is visible."""
+        if self.lens is None:
+            return self.outer_planes
+        if self.core_from_view is None:
+            return np.tile(-NO_PLANE, (6, 1))
+        return self._slack_planes(self.core_from_view)
+
+    def _planes_of(self, clip_from_view: Floats | None, clip_planes: Floats) -> Floats:
+        matrix = self.clip_from_view if clip_from_view is None else clip_from_view
+        planes = frustum.normalize_planes(clip_planes @ matrix @ self.view_from_world)
+        if clip_from_view is None:
+            planes[:NEAR] = NO_PLANE
+        return planes
+
+    def _slack_planes(self, clip_from_view: Floats | None) -> Floats:
+        planes = self._planes_of(clip_from_view, frustum.CLIP_PLANES * [1, 1, 1, 1 + EDGE_SLACK])
+        from_eye = planes[:, 3] + planes[:, :3] @ self.eye
+        planes[:, 3] += EDGE_SLACK * np.abs(from_eye) + 1e-15 * np.abs(self.eye).sum()
+        return planes

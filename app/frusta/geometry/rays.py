@@ -1,0 +1,75 @@
+"""From pixels back to rays and points in the world."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.geometry.arrays import Floats, blocks
+from frusta.geometry.optics import Optics
+
+
+class Rays(NamedTuple):
+    origins: Floats
+    """(N, 3) on the near plane."""
+    directions: Floats
+    """(N, 3) unit vectors."""
+    points: Floats | None
+    """(N, 3) at the depths asked for, if any were."""
+
+
+@np.errstate(all="ignore")
+def unproject(
+    optics: Optics,
+    pixels: Floats,
+    corner_px: float = 0.0,
+    *,
+    depth: Floats | None = None,
+    clip_depth: Floats | None = None,
+) -> Rays:
+    """Rays through (N, 2) pixels. `clip_depth` is z/w: 1 on the near plane, 0 on the far one."""
+    count = len(pixels)
+    origins, directions = np.empty((3, count)), np.empty((3, count))
+    points = None if depth is None and clip_depth is None else np.empty((3, count))
+    # Homogeneous and measured from the eye: a pixel's points are far + clip_depth·toward_near.
+    from_clip = optics.view_from_clip.copy()
+    from_clip[:3] = optics.world_from_view[:3, :3] @ from_clip[:3]
+    far_from_image = from_clip @ _clip_from_image(optics)
+    toward_near = from_clip[:, 2:3]
+    along_from_image = far_from_image[:3] * toward_near[3] - toward_near[:3] * far_from_image[3]
+    matrix = np.vstack([far_from_image, along_from_image])
+    w_row = optics.clip_from_world[3, :3]
+    eye = optics.eye[:, None]
+
+    for block in blocks(count):
+        image = np.ones((3, block.stop - block.start))
+        np.subtract(pixels[block].T, corner_px, out=image[:2])
+        if optics.lens is not None:
+            image[:2] = optics.lens.undistort(*optics.distorted_from_pixels(image[0], image[1]))
+        rows = matrix @ image
+        far, along = rows[:4], rows[4:]
+        along = np.divide(along, np.sqrt(np.einsum("ij,ij->j", along, along)), directions[:, block])
+        start = _divided(far + toward_near)
+        np.add(start, eye, out=origins[:, block])
+        if points is not None and clip_depth is not None:
+            points[:, block] = _divided(far + toward_near * clip_depth[block]) + eye
+        elif points is not None and depth is not None:
+            travel = (depth[block] - optics.forward @ start) / (optics.forward @ along)
+            offset = start + along * travel
+            # A perspective camera has no point at or behind its eye.
+            w, w_near = (w_row @ p + optics.clip_from_view[3, 3] for p in (offset, start))
+            exists = (w > 1e-14 * w_near) & np.isfinite(travel)
+            points[:, block] = np.where(exists, offset + eye, np.nan)
+    return Rays(origins.T, directions.T, None if points is None else points.T)
+
+
+def _clip_from_image(optics: Optics) -> Floats:
+    """The 4x3 from (u, v, 1), or from a lens's ideal (x, y, 1), to the far plane in clip space."""
+    matrix = np.array(
+        [[2 / optics.width_px, 0, -1], [0, -2 / optics.height_px, 1], [0, 0, 0], [0, 0, 1]]
+    )
+    return matrix @ optics.pinhole.matrix() if optics.lens and optics.pinhole else matrix
+
+
+def _divided(homogeneous: Floats) -> Floats:
+    w = homogeneous[3]
+    return np.asarray(homogeneous[:3] / (w if w.min() > 0 else np.where(w > 0, w, np.nan)))

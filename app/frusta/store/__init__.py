@@ -1,0 +1,1 @@
+"""Presets and uploaded assets, in SQLite or PostgreSQL."""
