@@ -1,0 +1,241 @@
+"""The document: the whole state of the page, as undo, links, presets and examples carry it."""
+
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import AfterValidator, Field, JsonValue, model_validator
+
+from frusta.camera.fields import (
+    AffineRows,
+    Flag,
+    Model,
+    Number,
+    Positive,
+    Vec3,
+    Whole,
+    affine_from_rows,
+    described,
+)
+from frusta.camera.model import Camera
+from frusta.camera.projections import Size
+from frusta.errors import InputError
+from frusta.geometry import rotations
+from frusta.geometry.arrays import Floats
+from frusta.geometry.depth import DepthFormat
+from frusta.geometry.transforms import affine
+
+VERSION = 1
+MAX_OBJECTS = 256
+MAX_PASTE_CHARS = 50_000
+MAX_CITY_BOXES = 50_000
+BUILT_IN_MESHES = ("f", "cube", "cone", "sphere", "triangles", "checkerboard", "panel", "city")
+STAGES = ("object", "world", "view", "ndc", "window")
+OBJECT_EULER_ORDER = "yxz"
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise InputError("text must not hold a NUL character")
+    return text
+
+
+Label: TypeAlias = Annotated[str, Field(max_length=200), AfterValidator(_storable)]
+Paragraph: TypeAlias = Annotated[str, Field(max_length=4000), AfterValidator(_storable)]
+AssetId: TypeAlias = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+MeshId: TypeAlias = Annotated[str, Field(pattern=f"^({'|'.join(BUILT_IN_MESHES)}|[0-9a-f]{{64}})$")]
+Path: TypeAlias = Annotated[str, Field(pattern=r"^[a-z_]+(\.[a-z_0-9]+)*$", max_length=100)]
+Index: TypeAlias = Annotated[Whole, Field(ge=0, le=2**31)]
+Reading: TypeAlias = Literal["as_given", "other_axes", "inverse", "inverse_other_axes"]
+
+
+class SceneObject(Model):
+    """A mesh and its model matrix: position · rotation · scale, about the pivot."""
+
+    name: Label = ""
+    mesh: MeshId = described("mesh", "A built-in mesh, or an opened file's hash.", default="cube")
+    count: Annotated[Whole, Field(ge=1, le=MAX_CITY_BOXES)] = described(
+        "boxes", "How many boxes the city has.", default=1
+    )
+    position: Vec3 = described("position", "Where the pivot is.", "length", default=(0, 0, 0))
+    euler_deg: Vec3 = described("rotation", "About x, y, z, as Ry·Rx·Rz.", "°", default=(0, 0, 0))
+    scale: Vec3 = described("scale", "Along the mesh's own axes.", default=(1, 1, 1))
+    pivot: Vec3 = described("pivot", "The mesh point that it turns about.", default=(0, 0, 0))
+    matrix: AffineRows | None = described(
+        "model matrix", "Used in place of position, rotation, scale and pivot.", default=None
+    )
+    color: Annotated[str, Field(pattern="^#[0-9a-f]{6}$")] | None = described(
+        "colour", "Used in place of the mesh's own colours.", default=None
+    )
+
+    @property
+    def world_from_object(self) -> Floats:
+        if self.matrix is not None:
+            return affine_from_rows(self.matrix)
+        linear = rotations.from_euler(self.euler_deg, OBJECT_EULER_ORDER) * self.scale
+        return affine(linear, self.position - linear @ np.array(self.pivot))
+
+
+class ObserverOrbit(Model):
+    """Where the observer stands, as an orbit pose does."""
+
+    target: Vec3 = (0, 0, 0)
+    distance: Positive = 16
+    yaw_deg: Number = 55
+    pitch_deg: Number = 25
+
+
+class Observer(Model):
+    """The view of the camera from outside."""
+
+    # In the world's axes and units; if null, the observer frames the camera and the scene.
+    orbit: ObserverOrbit | None = None
+    # For the other pipeline stages: in the axes of the stage, in units of its radius.
+    stage_orbit: ObserverOrbit = ObserverOrbit(distance=3, yaw_deg=-50, pitch_deg=20)
+    fov_y_deg: Annotated[Number, Field(ge=1, le=120)] = 45
+    view: Literal["free", "plan", "side", "front"] = "free"
+    # A place along STAGES; fractions lie between two.
+    stage: Annotated[Number, Field(ge=0, le=len(STAGES) - 1)] = 1
+
+
+class WindowSize(Model):
+    width: Size
+    height: Size
+
+
+class Display(Model):
+    """What is shown, beyond the camera and the objects themselves."""
+
+    tab: Literal["matrices", "pipeline", "culling", "depth", "diagnose", "code", "cameras"] = (
+        "matrices"
+    )
+    fit_to_pane: Flag = False
+    # The window that the viewport is drawn inside.
+    window: WindowSize | None = None
+    keys_move: Literal["eye", "target"] = "eye"
+    plane_names: Flag = False
+    orbit_arcs: Flag = False
+    dead_zone: Flag = False
+    cull_colors: Flag = False
+    cull_bounds: Literal["box", "sphere"] = "box"
+    depth_buffer: Flag = False
+    depth_format: DepthFormat = "unorm24"
+    depth_gap: Positive = 0.01
+    depth_distance: Positive | None = None
+    # Each factor of projection · view · model can be replaced by the identity.
+    use_model: Flag = True
+    use_view: Flag = True
+    use_projection: Flag = True
+    export_target: Label = "glm"
+    export_world: Literal["keep", "convert"] = "convert"
+
+
+class Selection(Model):
+    object: Index = 0
+    # One box of a city, or one node of an opened model.
+    part: Index = 0
+    # The point that the Pipeline tab follows, in object space; if null, a vertex of the part.
+    point: Vec3 | None = None
+
+
+class SliderTarget(Model):
+    path: Path
+    offset: Number = 0
+
+
+class Slider(Model):
+    """A control that sets one number, or several together."""
+
+    kind: Literal["slider"] = "slider"
+    label: Label
+    targets: Annotated[tuple[SliderTarget, ...], Field(min_length=1, max_length=8)]
+    min: Number
+    max: Number
+    unit: Label = ""
+    logarithmic: Flag = False
+
+
+class Option(Model):
+    label: Label
+    values: Annotated[dict[Path, JsonValue], Field(max_length=16)]
+
+
+class Choice(Model):
+    """A control whose options each set some values."""
+
+    kind: Literal["choice"] = "choice"
+    label: Label
+    options: Annotated[tuple[Option, ...], Field(min_length=1, max_length=8)]
+
+
+class Toggle(Model):
+    kind: Literal["toggle"] = "toggle"
+    label: Label
+    path: Path
+
+
+Control: TypeAlias = Annotated[Slider | Choice | Toggle, Field(discriminator="kind")]
+
+
+class CameraSetView(Model):
+    """An opened set of cameras, and how it is shown."""
+
+    asset: AssetId
+    reading: Reading = "as_given"
+    # The camera that is looked through.
+    index: Index | None = None
+    # The depth of each small frustum, in world units.
+    size: Positive = 1
+    # Not the identity once the world has been converted.
+    world_from_file: AffineRows = ((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0))
+
+
+class Document(Model):
+    """Everything that the page shows."""
+
+    version: Literal[1] = 1
+    title: Label = ""
+    description: Paragraph = ""
+    camera: Camera = Camera()
+    # The text that the camera was read from, for as long as the camera is unchanged.
+    pasted: Annotated[str, Field(max_length=MAX_PASTE_CHARS), AfterValidator(_storable)] | None = (
+        None
+    )
+    objects: Annotated[tuple[SceneObject, ...], Field(max_length=MAX_OBJECTS)] = (
+        SceneObject(name="Cube"),
+    )
+    cameras: CameraSetView | None = None
+    selection: Selection | None = None
+    observer: Observer = Observer()
+    display: Display = Display()
+    controls: Annotated[tuple[Control, ...], Field(max_length=12)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _readable_version(cls, data: Any) -> Any:
+        # A new version adds its upgrade step here, so that every way in gets it.
+        version = data.get("version", VERSION) if isinstance(data, dict) else VERSION
+        if isinstance(version, int) and version > VERSION:
+            raise InputError(
+                f"this document is version {version}, from a newer Frusta; "
+                f"this one reads up to version {VERSION}",
+                "version",
+            )
+        return data
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        boxes = sum(item.count for item in self.objects if item.mesh == "city")
+        if boxes > MAX_CITY_BOXES:
+            raise InputError(
+                f"cities may hold {MAX_CITY_BOXES} boxes in all (got {boxes})", "objects"
+            )
+        if self.selection is not None and self.selection.object >= len(self.objects):
+            got = f"{self.selection.object}, with {len(self.objects)} objects"
+            raise InputError(f"must be the index of an object (got {got})", "selection", "object")
+        return self
+
+    @property
+    def asset_ids(self) -> set[str]:
+        """The opened geometry and camera sets that this document needs."""
+        meshes = {item.mesh for item in self.objects if item.mesh not in BUILT_IN_MESHES}
+        return meshes | ({self.cameras.asset} if self.cameras else set())

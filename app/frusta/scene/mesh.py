@@ -1,0 +1,73 @@
+"""Triangles or points, in parts that are culled and picked one by one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from frusta.errors import InputError
+from frusta.geometry.arrays import Bytes, Floats
+from frusta.scene.packing import pack, unpack
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    # Positions are measured from this, so that float32 holds a model at Earth-sized coordinates.
+    origin: Floats
+    positions: NDArray[np.float32]
+    # (T, 3); empty for a point cloud.
+    triangles: NDArray[np.uint32]
+    # (V, 3) sRGB; empty for a plain mesh.
+    colors: Bytes
+    # Each part is a run of vertices: the first of each.
+    part_starts: NDArray[np.uint32]
+    # (P, 6) in object space.
+    part_boxes: Floats
+
+    @classmethod
+    def build(
+        cls,
+        vertices: NDArray[Any],
+        triangles: NDArray[Any] | None = None,
+        colors: NDArray[Any] | None = None,
+        part_starts: NDArray[Any] | None = None,
+    ) -> Self:
+        """From at least one finite (V, 3) vertex. `part_starts` rises strictly from 0."""
+        starts = np.zeros(1, np.intp) if part_starts is None else part_starts.astype(np.intp)
+        boxes = np.stack(
+            [
+                end.reduceat(vertices[:, i], starts)
+                for end in (np.minimum, np.maximum)
+                for i in range(3)
+            ],
+            axis=1,
+        ).astype(np.float64)
+        low, high = boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)
+        far_out = np.abs(low + high).max() > 8 * (high - low).max()
+        origin = (low + high) / 2 if far_out else np.zeros(3)
+        return cls(
+            origin,
+            (vertices - origin if far_out else vertices).astype(np.float32),
+            np.asarray(() if triangles is None else triangles, np.uint32).reshape(-1, 3),
+            np.asarray(() if colors is None else colors, np.uint8).reshape(-1, 3),
+            starts.astype(np.uint32),
+            boxes,
+        )
+
+    @cached_property
+    def box(self) -> Floats:
+        return np.concatenate(
+            [self.part_boxes[:, :3].min(axis=0), self.part_boxes[:, 3:].max(axis=0)]
+        )
+
+    def to_bytes(self) -> bytes:
+        return pack({"kind": "mesh"}, {name: getattr(self, name) for name in self.__match_args__})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        header, arrays = unpack(data)
+        if header["kind"] != "mesh":
+            raise InputError(f"the asset is not a mesh (it is a {header['kind']})", "objects")
+        return cls(**arrays)

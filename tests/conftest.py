@@ -1,0 +1,16 @@
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings
+
+from frusta.settings import Settings
+from frusta.web.app import create_app
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def client(tmp_path_factory):
+    database = f"sqlite:///{tmp_path_factory.mktemp('store') / 'presets.db'}"
+    with TestClient(create_app(Settings(database=database)), base_url="http://127.0.0.1") as client:
+        yield client
