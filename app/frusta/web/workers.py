@@ -1,0 +1,127 @@
+"""Long jobs, each in a short-lived process, so that none of them holds the server's GIL.
+
+Workers import this module, so it must not import the web framework.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import traceback
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import aclosing
+from functools import cache
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import anyio
+import anyio.to_thread
+from pydantic import ValidationError
+
+from frusta.errors import InputError, TooLargeError
+
+MAX_AT_ONCE = max(2, min(4, (os.cpu_count() or 1) - 1))
+MAX_SECONDS = 900
+T = TypeVar("T")
+_slots = anyio.Semaphore(MAX_AT_ONCE)
+
+
+class Progress(NamedTuple):
+    progress: float
+    message: str
+
+
+class Connected(Protocol):
+    """A request whose body has been read."""
+
+    @property
+    def receive(self) -> Callable[[], Awaitable[Mapping[str, Any]]]: ...
+
+
+async def run(request: Connected, function: Callable[..., T], *args: Any) -> T:
+    """`function(*args)` in a worker, which is killed if the client goes away.
+
+    The function, its arguments and its result are pickled. Its module is imported in the worker.
+    """
+    outcome: Any = InputError("the request was cancelled")
+
+    async def watch() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        group.cancel_scope.cancel()
+
+    async with anyio.create_task_group() as group:
+        group.start_soon(watch)
+        try:
+            async with aclosing(stream(function, *args, progress=False)) as messages:
+                outcome = await anext(messages)
+        except Exception as error:  # Raised below, or the task group would wrap it.
+            outcome = error
+        group.cancel_scope.cancel()
+    if isinstance(outcome, Exception):
+        raise outcome
+    result: T = outcome
+    return result
+
+
+async def stream(
+    function: Callable[..., T], *args: Any, progress: bool = True
+) -> AsyncGenerator[Progress | T]:
+    """What `function(*args, progress=report)` reports, then its result. Closing it kills the job."""
+    await _slots.acquire()
+    worker = None
+    try:
+        reader, writer = _context().Pipe(duplex=False)
+        with writer:
+            job = (writer, function, args, progress)
+            starting = _context().Process(target=_work, args=job, daemon=True)
+            await anyio.to_thread.run_sync(starting.start)
+            worker = starting
+        deadline = anyio.current_time() + MAX_SECONDS
+        while True:
+            with anyio.fail_after(deadline - anyio.current_time()):
+                message = await anyio.to_thread.run_sync(reader.recv, abandon_on_cancel=True)
+            if isinstance(message, Exception):
+                raise message
+            yield message
+            if not isinstance(message, Progress):
+                return
+    except TimeoutError:
+        raise TooLargeError(f"the work may take at most {MAX_SECONDS} s") from None
+    except EOFError:
+        raise TooLargeError("the work was stopped, most likely for lack of memory") from None
+    finally:
+        if worker is not None:
+            worker.kill()
+        _slots.release()
+
+
+@cache
+def _context() -> Any:
+    if sys.platform == "win32":
+        return multiprocessing.get_context("spawn")
+    # The first job starts a process that loads these once; later ones fork from it in milliseconds.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, "frusta.web.jobs"])
+    return context
+
+
+def _work(pipe: Any, function: Callable[..., Any], args: tuple[Any, ...], progress: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(10)
+
+    def report(fraction: float, message: str) -> None:
+        pipe.send(Progress(fraction, message))
+
+    try:
+        pipe.send(function(*args, progress=report) if progress else function(*args))
+    except InputError as error:
+        # A subclass may have other arguments, which pickle would get wrong.
+        kind = TooLargeError if isinstance(error, TooLargeError) else InputError
+        pipe.send(kind(str(error), *error.loc))
+    except ValidationError as error:
+        pipe.send(error)
+    except MemoryError:
+        pipe.send(TooLargeError("the work needs more memory than the server has"))
+    except Exception:
+        pipe.send(RuntimeError(f"a worker failed:\n{traceback.format_exc()}"))
