@@ -77,7 +77,7 @@ def test_seeing_agrees_with_projecting_through_each_camera(lenses, reading):
     points = rng.uniform(-1200, 1200, (100, 3))
     expected = [frusta.project(c, points).visible for _, c in opened.cameras(view, "unreal")]
     assert 0.02 < np.mean(expected) < 0.9
-    assert (np.array([opened.seeing(view, point) for point in points]).T == expected).all()
+    assert (expected == np.array([opened.seeing(view, point) for point in points]).T).all()
 
 
 @pytest.mark.parametrize("copies", [1, 20])

@@ -64,7 +64,8 @@ class Body(Model):
         changes = {
             name: value * scale
             for name, field in type(projection).model_fields.items()
-            if field.json_schema_extra == {"x-unit": "length"}
+            if isinstance(extra := field.json_schema_extra, dict)
+            and extra.get("x-unit") == "length"
             and (value := getattr(projection, name)) is not None
         }
         if isinstance(projection, Intrinsics):

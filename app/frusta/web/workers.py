@@ -66,7 +66,7 @@ async def run(request: Connected, function: Callable[..., T], *args: Any) -> T:
 async def stream(
     function: Callable[..., T], *args: Any, progress: bool = True
 ) -> AsyncGenerator[Progress | T]:
-    """What `function(*args, progress=report)` reports, then its result. Closing it kills the job."""
+    """What `function(*args, progress=report)` reports, then its result. Closing kills the job."""
     await _slots.acquire()
     worker = None
     try:
