@@ -1,0 +1,1 @@
+"""Cameras as code for engines, and as files."""

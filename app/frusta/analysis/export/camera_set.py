@@ -1,0 +1,60 @@
+"""Cameras gathered for a file: poses in one array, and each distinct lens once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.analysis.export.losses import Loss, loss
+from frusta.analysis.export.volume import Volume, split
+from frusta.camera.convert import check_same_handedness
+from frusta.camera.model import Camera
+from frusta.camera.projections import Intrinsics
+from frusta.errors import printable
+from frusta.geometry.arrays import Floats
+
+
+class Kind(NamedTuple):
+    """A volume, and the first camera that has it."""
+
+    volume: Volume
+    camera: Camera
+
+
+@dataclass
+class CameraSet:
+    label: str
+    names: list[str]
+    # (N, 4, 4) in the internal convention, rigid but for rounding.
+    world_from_view: Floats
+    kind_indices: list[int]
+    kinds: list[Kind]
+    losses: dict[str, Loss] = field(default_factory=dict)
+
+    def lose(self, code: str, when: object = True, **details: str | float) -> None:
+        if when and code not in self.losses:
+            self.losses[code] = loss(code, self.label, **details)
+
+    def lose_clip_planes(self, volume: Volume) -> None:
+        """For formats without them, which are read back with the defaults of `Intrinsics`."""
+        defaults = [Intrinsics.model_fields[name].default for name in ("near", "far")]
+        self.lose("clip_planes", volume.oblique or [volume.near, volume.far] != defaults)
+
+
+def gather(cameras: Iterable[tuple[str, Camera]], label: str) -> CameraSet:
+    names, poses, kind_indices = [], bytearray(), []
+    kinds: list[Kind] = []
+    known: dict[object, int] = {}
+    for name, camera in cameras:
+        world_from_view, volume = split(camera)
+        # Oblique volumes differ in ways that only their matrices show.
+        key = volume, volume.oblique and volume.clip_from_view.tobytes(), camera.convention
+        index = known.setdefault(key, len(kinds))
+        if index == len(kinds):
+            check_same_handedness(camera.rules, 1, label)
+            kinds.append(Kind(volume, camera))
+        names.append(printable(name))
+        poses += world_from_view.tobytes()
+        kind_indices.append(index)
+    return CameraSet(label, names, np.frombuffer(poses).reshape(-1, 4, 4), kind_indices, kinds)

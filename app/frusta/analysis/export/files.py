@@ -1,0 +1,30 @@
+"""Any number of cameras as COLMAP, transforms.json or glTF files, in their own world."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+from frusta.analysis.export import colmap, gltf, transforms
+from frusta.analysis.export.camera_set import gather
+from frusta.analysis.export.losses import Loss
+from frusta.camera.model import Camera
+
+FileFormat: TypeAlias = Literal["colmap", "transforms", "gltf"]
+_WRITERS = {
+    "colmap": ("COLMAP", colmap.write),
+    "transforms": ("nerfstudio", transforms.write),
+    "gltf": ("glTF", gltf.write),
+}
+
+
+class Written(NamedTuple):
+    files: dict[str, str]
+    """Text by file name."""
+    losses: list[Loss]
+    """One for each code."""
+
+
+def write_cameras(cameras: Iterable[tuple[str, Camera]], format: FileFormat) -> Written:
+    """Write (name, camera) pairs. All three formats are right-handed, and refuse other worlds."""
+    label, write = _WRITERS[format]
+    gathered = gather(cameras, label)
+    return Written(write(gathered), list(gathered.losses.values()))

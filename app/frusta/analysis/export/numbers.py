@@ -1,0 +1,19 @@
+"""Numbers as people write them."""
+
+from typing import Any
+
+import numpy as np
+
+
+def tidy(values: Any) -> Any:
+    """Plain floats or lists without the last digits that rounding left, and without -0.0."""
+    if np.ndim(values):
+        return [tidy(value) for value in values]
+    return float(f"{values:.14g}") + 0.0
+
+
+def denoised(values: Any) -> Any:
+    """Lists in which what is only rounding beside the last axis's largest value is zero."""
+    array = np.asarray(values, dtype=np.float64)
+    noise = 1e-15 * np.abs(array).max(axis=-1, keepdims=True, initial=0)
+    return np.where(np.abs(array) <= noise, 0.0, array).tolist()

@@ -1,0 +1,82 @@
+"""transforms.json, as nerfstudio reads it."""
+
+from typing import Any
+
+import numpy as np
+
+from frusta.analysis.export.camera_set import CameraSet, Kind
+from frusta.analysis.export.json_text import json_text
+from frusta.analysis.export.numbers import denoised, tidy
+
+_TERMS = ("k1", "k2", "p1", "p2", "k3", "k4")
+
+
+def write(cameras: CameraSet) -> dict[str, str]:
+    lenses = [_lens(kind, cameras) for kind in cameras.kinds]
+    # The top level wins in nerfstudio and the frame in instant-ngp, so no key goes in both.
+    first = lenses[0] if lenses else {}
+    shared = {k: v for k, v in first.items() if all(lens.get(k) == v for lens in lenses)}
+    if any(lens.get(k) != first.get(k) for lens in lenses for k in _TERMS):
+        # nerfstudio reads a frame's distortion only if the top level has none at all.
+        shared = {k: v for k, v in shared.items() if k not in _TERMS}
+    cameras.lose("mixed_models", lenses and "camera_model" not in shared)
+    own = [{k: v for k, v in lens.items() if k not in shared} for lens in lenses]
+    # The matrix is used as given, so it can carry a mirror.
+    signs = np.array([[*np.sign([k.volume.width, k.volume.height]), 1, 1] for k in cameras.kinds])
+    matrices = cameras.world_from_view * signs.reshape(-1, 1, 4)[cameras.kind_indices]
+    matrices = np.swapaxes(denoised(matrices.swapaxes(1, 2)), 1, 2) if lenses else matrices
+    frames = [
+        {"file_path": name, **own[kind], "transform_matrix": matrix}
+        for name, kind, matrix in zip(
+            cameras.names, cameras.kind_indices, matrices.tolist(), strict=True
+        )
+    ]
+    return {"transforms.json": json_text({**shared, "frames": frames})}
+
+
+def _lens(kind: Kind, cameras: CameraSet) -> dict[str, Any]:
+    volume = kind.volume
+    cameras.lose("skew", volume.skew_px)
+    cameras.lose("distortion", volume.has_lens and not volume.distortion)
+    cameras.lose_clip_planes(volume)
+    fx, fy, cx, cy = tidy(volume.pinhole[:4])
+    model = "OPENCV" if volume.perspective else "ORTHOPHOTO"
+    terms = dict.fromkeys(_TERMS[:4], 0.0) if volume.perspective else {}
+    # With the mirror in the matrix, the lens is the camera's own.
+    distortion = volume.distortion and getattr(kind.camera.projection, "distortion", None)
+    if distortion and distortion.model == "fisheye":
+        model = "OPENCV_FISHEYE"
+        padded = (*distortion.coefficients, 0.0, 0.0, 0.0, 0.0)
+        terms = dict(zip(("k1", "k2", "k3", "k4"), padded, strict=False))
+    elif distortion:
+        coefficients = distortion.coefficients
+        if any(coefficients[5:]):
+            cameras.lose("distortion_terms")
+            coefficients = _five_terms(kind)
+        terms |= zip(_TERMS[:5], coefficients, strict=False)
+    return {
+        "camera_model": model,
+        "w": volume.width_px,
+        "h": volume.height_px,
+        "fl_x": abs(fx),
+        "fl_y": abs(fy),
+        "cx": cx,
+        "cy": cy,
+        **terms,
+    }
+
+
+def _five_terms(kind: Kind) -> Any:
+    """The k1, k2, p1, p2 and k3 that best fit the image. A rational lens cannot just be cut short."""
+    optics = kind.camera.optics
+    assert optics.lens is not None
+    u, v = np.mgrid[0 : optics.width_px : 17j, 0 : optics.height_px : 17j].reshape(2, -1)
+    ideal = np.array(optics.lens.undistort(*optics.distorted_from_pixels(u, v)))
+    assert optics.pinhole is not None
+    wanted = np.linalg.solve(optics.pinhole.matrix(), [u, v, np.ones_like(u)])[:2] - ideal
+    x, y = ideal
+    r2 = x * x + y * y
+    p1, p2 = [2 * x * y, r2 + 2 * y * y], [r2 + 2 * x * x, 2 * x * y]
+    basis = np.array([ideal * r2, ideal * r2**2, p1, p2, ideal * r2**3])
+    seen = np.isfinite(wanted)
+    return tidy(np.linalg.lstsq(basis[:, seen].T, wanted[seen])[0])
