@@ -1,11 +1,15 @@
 """Puts the application together."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
 
 from frusta.scene.library import Library
 from frusta.settings import Settings
+from frusta.store import Store
+from frusta.web.guard import Guard
 from frusta.web.replies import REFUSALS, install_error_handlers
 from frusta.web.routes import (
     analysis,
@@ -19,17 +23,39 @@ from frusta.web.routes import (
     presets,
     previews,
 )
+from frusta.web.site import install_site
+from frusta.web.state import API
+from frusta.web.store_errors import install_store_error_handlers
+from frusta.web.throttles import Throttles
 
-API = "/api/v1"
 MAX_BODY_BYTES = 1_000_000
 
 
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.store.close()
+
+
 def create_app(settings: Settings | None = None) -> FastAPI:
-    app = FastAPI(title="Frusta", version=version("frusta"), max_body_size=MAX_BODY_BYTES)
-    app.state.settings = settings or Settings()
-    app.state.library = Library()
+    settings = settings or Settings()
+    app = FastAPI(
+        title="Frusta",
+        version=version("frusta"),
+        max_body_size=MAX_BODY_BYTES,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=_lifespan,
+    )
+    app.state.settings = settings
+    app.state.store = Store(settings.database)
+    app.state.library = Library(app.state.store.get_asset)
+    app.state.throttles = Throttles()
+    app.add_middleware(Guard, settings=settings)
     install_error_handlers(app)
+    install_store_error_handlers(app)
     for routes in (geometry, live, analysis, export, examples, links, presets, previews, imports):
         app.include_router(routes.router, prefix=API, responses=REFUSALS)
     app.include_router(pages.router)
+    install_site(app)
     return app

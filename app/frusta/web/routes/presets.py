@@ -1,3 +1,172 @@
-from fastapi import APIRouter
+"""Saved documents. There are no accounts: an owner key, sent as a bearer token, stands for one."""
 
-router = APIRouter()
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from frusta.camera.fields import Model, optional
+from frusta.errors import InputError
+from frusta.scene.document import Document, Label
+from frusta.store import NoSuchPresetError, Preset, PresetSummary, UnknownKeyError
+from frusta.store.presets import CURSOR_PATTERN
+from frusta.web.replies import Refusal
+from frusta.web.routes.links import EXAMPLE_DOCUMENT
+from frusta.web.state import API, StoreDep, public_url
+from frusta.web.throttles import COUNT_SAVE, STORE_TURN, TOO_OFTEN, UNAVAILABLE
+
+THUMBNAIL_WIDTH_PX = 320
+Statuses = dict[int | str, dict[str, Any]]
+NOT_FOUND: Statuses = {404: {"model": Refusal, "description": "No such preset or revision"}}
+_BAD_KEY: Statuses = {401: {"model": Refusal, "description": "No owner key, or an unknown one"}}
+_NOT_OWNER: Statuses = {403: {"model": Refusal, "description": "Another owner's preset"}}
+_CHANGE_REFUSALS = _BAD_KEY | _NOT_OWNER | NOT_FOUND | TOO_OFTEN
+
+router = APIRouter(
+    prefix="/presets", tags=["presets"], dependencies=[STORE_TURN], responses=UNAVAILABLE
+)
+_bearer = HTTPBearer(scheme_name="OwnerKey", description="From a first save.", auto_error=False)
+
+
+async def _key_if_any(
+    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> str | None:
+    # Basic credentials are a proxy's business; a bare key or an empty one is a mistake.
+    scheme = request.headers.get("authorization", "basic").partition(" ")[0].lower()
+    if given is None and scheme != "basic":
+        raise UnknownKeyError("the header must be `Authorization: Bearer KEY`")
+    return given.credentials if given else None
+
+
+async def _key(key: Annotated[str | None, Depends(_key_if_any)]) -> str:
+    if key is None:
+        raise UnknownKeyError("this needs an owner key, sent as `Authorization: Bearer KEY`")
+    return key
+
+
+def _not_blank(name: str) -> str:
+    if not name.strip():
+        raise InputError(f"a preset needs a name (got {name!r})")
+    return name
+
+
+OwnerKey = Annotated[str, Depends(_key)]
+Name = Annotated[Label, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
+_EXAMPLE = ConfigDict(
+    json_schema_extra={"examples": [{"name": "Three-quarter view", "document": EXAMPLE_DOCUMENT}]}
+)
+
+
+class NewPreset(Model):
+    model_config = _EXAMPLE
+
+    name: Name
+    document: Document
+
+
+class NewRevision(Model):
+    model_config = _EXAMPLE
+
+    name: Name | None = Field(None, description="The last revision's, if left out.")
+    document: Document
+
+
+class PresetItem(BaseModel):
+    id: str
+    revision: int
+    name: str
+    updated: datetime = Field(description="When this revision was saved.")
+    url: str = Field(description="The page, at whichever revision is the latest.")
+    revision_url: str = Field(description="The page, at this revision for ever.")
+    thumbnail_url: str
+
+
+class CreatedPreset(PresetItem):
+    owner_key: str | None = optional("owner key", "New, if the request had none. Shown only once.")
+
+
+class LoadedPreset(PresetItem):
+    latest_revision: int
+    document: Document
+
+
+class PresetPage(BaseModel):
+    items: list[PresetItem]
+    next_cursor: str | None = Field(description="Pass as `cursor` for the next page.")
+
+
+def _item(request: Request, preset: PresetSummary) -> dict[str, Any]:
+    site, revision = public_url(request), f"{preset.id}/{preset.revision}"
+    return {
+        "id": preset.id,
+        "revision": preset.revision,
+        "name": preset.name,
+        "updated": preset.updated,
+        "url": f"{site}/p/{preset.id}",
+        "revision_url": f"{site}/p/{revision}",
+        "thumbnail_url": f"{site}{API}/presets/{revision}/preview.png?width={THUMBNAIL_WIDTH_PX}",
+    }
+
+
+@router.post("", status_code=201, dependencies=[COUNT_SAVE], responses=_BAD_KEY | TOO_OFTEN)
+def create_preset(
+    body: NewPreset,
+    key: Annotated[str | None, Depends(_key_if_any)],
+    store: StoreDep,
+    request: Request,
+) -> CreatedPreset:
+    """Save a document. To fork a preset, send its document."""
+    preset, owner_key = store.create_preset(body.name, body.document, key)
+    return CreatedPreset(**_item(request, preset), owner_key=None if key else owner_key)
+
+
+@router.get("", responses=_BAD_KEY)
+def list_presets(
+    key: OwnerKey,
+    store: StoreDep,
+    request: Request,
+    q: Annotated[Label, Query(description="Words that the name must hold, in any case.")] = "",
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    cursor: Annotated[str | None, Query(pattern=CURSOR_PATTERN)] = None,
+) -> PresetPage:
+    """The caller's own presets, last changed first."""
+    page, next_cursor = store.list_presets(key, q, limit, cursor)
+    items = [PresetItem(**_item(request, preset)) for preset in page]
+    return PresetPage(items=items, next_cursor=next_cursor)
+
+
+@router.get("/{id}", responses=NOT_FOUND)
+def load_preset(id: str, store: StoreDep, request: Request) -> LoadedPreset:
+    """The latest revision. Open to whoever has the id."""
+    return _loaded(request, store.get_preset(id))
+
+
+@router.get("/{id}/{revision}", responses=NOT_FOUND)
+def load_revision(id: str, revision: int, store: StoreDep, request: Request) -> LoadedPreset:
+    """One revision, which never changes."""
+    return _loaded(request, store.get_preset(id, revision))
+
+
+def _loaded(request: Request, preset: Preset | None) -> LoadedPreset:
+    if preset is None:
+        raise NoSuchPresetError
+    return LoadedPreset(
+        **_item(request, preset), latest_revision=preset.latest_revision, document=preset.document
+    )
+
+
+@router.put("/{id}", dependencies=[COUNT_SAVE], responses=_CHANGE_REFUSALS)
+def update_preset(
+    id: str, body: NewRevision, key: OwnerKey, store: StoreDep, request: Request
+) -> PresetItem:
+    """Add a revision. The earlier ones stay as they are."""
+    return PresetItem(**_item(request, store.update_preset(id, body.name, body.document, key)))
+
+
+@router.delete("/{id}", status_code=204, dependencies=[COUNT_SAVE], responses=_CHANGE_REFUSALS)
+def delete_preset(id: str, key: OwnerKey, store: StoreDep) -> Response:
+    """Delete every revision."""
+    store.delete_preset(id, key)
+    return Response(status_code=204)

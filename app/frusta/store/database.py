@@ -1,0 +1,151 @@
+"""Connections, transactions and migrations: all that differs between SQLite and PostgreSQL."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from importlib import import_module
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import sqlalchemy as sa
+from platformdirs import user_data_path
+from sqlalchemy import exc
+
+SCHEMA_VERSIONS = ("1",)
+VERSION_TABLE = "frusta_version"
+_MIGRATION_LOCK_ID = int.from_bytes(b"frusta")
+_WAIT_S = 10
+# Alembic keeps the running migration in module globals.
+_migrating = Lock()
+
+
+class DatabaseSetupError(Exception):
+    """The URL, or the database at it, is not one that this release can use."""
+
+
+class StoreUnavailableError(Exception):
+    """Trying again later may work. The message is fit for anyone; `__cause__` is for the host."""
+
+
+class Database:
+    """Connects, and brings the schema up to date, on first use."""
+
+    def __init__(self, url: str | None = None) -> None:
+        parsed = _parse_url(url)
+        self.url = parsed.render_as_string(hide_password=False)
+        self.is_sqlite = parsed.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(parsed) if self.is_sqlite else _postgresql_engine(parsed)
+        # SQLite's own waiting is by sleeping, which is slow and unfair among threads.
+        self._writer = Lock() if self.is_sqlite else nullcontext()
+        self._current = False
+
+    def check(self) -> None:
+        """Refuse a database from a newer release, changing nothing."""
+        with self._transaction(write=False) as connection:
+            version = None
+            if sa.inspect(connection).has_table(VERSION_TABLE):
+                version = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
+        if version is not None and version not in SCHEMA_VERSIONS:
+            raise DatabaseSetupError(
+                f"the database is version {version}, from a newer Frusta; this one reads up to "
+                f"version {SCHEMA_VERSIONS[-1]}, and has left it untouched"
+            )
+        self._current = version == SCHEMA_VERSIONS[-1]
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        self._migrate()
+        return self._transaction(write=False)
+
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction that is on disk once the block ends."""
+        self._migrate()
+        return self._transaction(write=True)
+
+    def insert(self, table: sa.Table) -> Any:
+        """An INSERT with `on_conflict_do_...`, which both databases spell alike."""
+        return import_module(f"sqlalchemy.dialects.{self.engine.name}").insert(table)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _migrate(self) -> None:
+        if not self._current:
+            self.check()
+        if self._current:
+            return
+        with _migrating:
+            from alembic import command, config
+
+            with self._transaction(write=True) as connection:
+                if not self.is_sqlite:
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK_ID)))
+                setup = config.Config(
+                    attributes={"connection": connection, "version_table": VERSION_TABLE}
+                )
+                setup.set_main_option("script_location", "frusta.store:migrations")
+                command.upgrade(setup, "head")
+        self._current = True
+
+    @contextmanager
+    def _transaction(self, write: bool) -> Iterator[sa.Connection]:
+        try:
+            with self._writer if write else nullcontext(), self.engine.begin() as connection:
+                if self.is_sqlite:
+                    # A transaction that reads first and then writes would fail without waiting.
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield connection
+        except exc.IntegrityError:
+            raise
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            cause = getattr(error, "orig", error)
+            code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+            reason = "its disk is full" if code in ("SQLITE_FULL", "53100") else None
+            raise StoreUnavailableError(
+                f"the database is unavailable: {reason or 'it cannot be reached, read or written'}"
+            ) from cause
+
+
+def _parse_url(url: str | None) -> sa.URL:
+    if url is None:
+        folder = user_data_path("frusta", appauthor=False)
+        with suppress(OSError):  # Then presets are unavailable, and all else works.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return sa.URL.create("sqlite", database=str(folder / "presets.db"))
+    forms = "the database URL must be like sqlite:///presets.db or postgresql://user@host/name"
+    try:
+        parsed = sa.make_url(url)
+    except (exc.ArgumentError, ValueError):
+        raise DatabaseSetupError(forms) from None
+    if parsed.get_backend_name() in ("postgresql", "postgres"):
+        return parsed.set(drivername="postgresql+psycopg")
+    if parsed.get_backend_name() != "sqlite":
+        raise DatabaseSetupError(f"{forms} (got {parsed.drivername}://)")
+    if parsed.host or parsed.database in (None, "", ":memory:"):
+        raise DatabaseSetupError("an SQLite URL must name a file, as sqlite:///presets.db does")
+    return sa.URL.create("sqlite", database=str(Path(parsed.database or "").expanduser().resolve()))
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    engine = sa.create_engine(url, connect_args={"timeout": _WAIT_S, "isolation_level": None})
+
+    # The rollback journal is kept: in SQLite before 3.51.3, a race in WAL mode can corrupt a file.
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = EXTRA")
+
+    return engine
+
+
+def _postgresql_engine(url: sa.URL) -> sa.Engine:
+    defaults = {
+        "connect_timeout": "3",
+        "tcp_user_timeout": f"{_WAIT_S}000",
+        "client_encoding": "utf8",
+    }
+    try:
+        return sa.create_engine(
+            url.set(query={**defaults, **url.query}), pool_pre_ping=True, pool_timeout=_WAIT_S
+        )
+    except ImportError:
+        raise DatabaseSetupError("PostgreSQL needs: pip install 'frusta[postgresql]'") from None

@@ -1,0 +1,6 @@
+"""Run by Alembic, inside the locked transaction that `Database` opens."""
+
+from alembic import context
+
+context.configure(**context.config.attributes)
+context.run_migrations()

@@ -1,0 +1,40 @@
+"""What the application holds, as dependencies for routes and sockets alike."""
+
+from typing import Annotated
+
+from fastapi import Depends
+from starlette.requests import HTTPConnection
+
+from frusta.scene.library import Library
+from frusta.settings import Settings
+from frusta.store import Store
+
+API = "/api/v1"
+
+
+# Each is async because FastAPI would send a plain function to its thread pool.
+async def _store(connection: HTTPConnection) -> Store:
+    store: Store = connection.app.state.store
+    return store
+
+
+async def _library(connection: HTTPConnection) -> Library:
+    library: Library = connection.app.state.library
+    return library
+
+
+async def _settings(connection: HTTPConnection) -> Settings:
+    settings: Settings = connection.app.state.settings
+    return settings
+
+
+StoreDep = Annotated[Store, Depends(_store)]
+LibraryDep = Annotated[Library, Depends(_library)]
+SettingsDep = Annotated[Settings, Depends(_settings)]
+
+
+def public_url(connection: HTTPConnection) -> str:
+    """Where people reach this site, with no trailing slash. The guard has checked the Host."""
+    settings: Settings = connection.app.state.settings
+    scheme = "https" if connection.scope["scheme"] in ("https", "wss") else "http"
+    return settings.public_url or f"{scheme}://{connection.headers['host']}"
