@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from frusta.analysis.export.losses import Loss, loss
-from frusta.analysis.export.volume import Volume, split
+from frusta.analysis.export.volume import Volume, settled, split
 from frusta.camera.convert import check_same_handedness
 from frusta.camera.model import Camera
-from frusta.camera.projections import Intrinsics
 from frusta.errors import printable
 from frusta.geometry.arrays import Floats
 
@@ -36,20 +35,17 @@ class CameraSet:
         if when and code not in self.losses:
             self.losses[code] = loss(code, self.label, **details)
 
-    def lose_clip_planes(self, volume: Volume) -> None:
-        """For formats without them, which are read back with the defaults of `Intrinsics`."""
-        defaults = [Intrinsics.model_fields[name].default for name in ("near", "far")]
-        self.lose("clip_planes", volume.oblique or [volume.near, volume.far] != defaults)
 
-
-def gather(cameras: Iterable[tuple[str, Camera]], label: str) -> CameraSet:
+def gather(cameras: Iterable[tuple[str, Camera]], label: str, *, settle: bool) -> CameraSet:
+    """`settle` is for formats whose orthographic boxes must be centred and ahead."""
     names, poses, kind_indices = [], bytearray(), []
     kinds: list[Kind] = []
     known: dict[object, int] = {}
     for name, camera in cameras:
-        world_from_view, volume = split(camera)
+        world_from_view, volume = settled(*split(camera)) if settle else split(camera)
         # Oblique volumes differ in ways that only their matrices show.
-        key = volume, volume.oblique and volume.clip_from_view.tobytes(), camera.convention
+        planes = volume.oblique and volume.clip_from_view.tobytes()
+        key = volume, planes, camera.convention, camera.viewport
         index = known.setdefault(key, len(kinds))
         if index == len(kinds):
             check_same_handedness(camera.rules, 1, label)

@@ -44,7 +44,7 @@ def _camera(volume: Volume, cameras: CameraSet) -> str:
     cameras.lose("mirror", volume.mirrored)
     cameras.lose("skew", volume.skew_px)
     cameras.lose("distortion", volume.has_lens and not volume.distortion)
-    cameras.lose_clip_planes(volume)
+    cameras.lose("clip_planes", volume.has_clip_planes)
     model, terms = "PINHOLE", []
     if volume.distortion:
         terms = [*volume.distortion.coefficients, *[0.0] * 14]

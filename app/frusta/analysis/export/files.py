@@ -26,5 +26,8 @@ class Written(NamedTuple):
 def write_cameras(cameras: Iterable[tuple[str, Camera]], format: FileFormat) -> Written:
     """Write (name, camera) pairs. All three formats are right-handed, and refuse other worlds."""
     label, write = _WRITERS[format]
-    gathered = gather(cameras, label)
-    return Written(write(gathered), list(gathered.losses.values()))
+    gathered = gather(cameras, label, settle=format == "gltf")
+    files = write(gathered)
+    viewports = (kind.camera.viewport for kind in gathered.kinds)
+    gathered.lose("viewport_offset", any(viewport.x or viewport.y for viewport in viewports))
+    return Written(files, list(gathered.losses.values()))

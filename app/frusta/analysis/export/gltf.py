@@ -43,17 +43,13 @@ def _camera(kind: Kind, cameras: CameraSet) -> dict[str, Any]:
     cameras.lose("mirror", kind.volume.mirrored)
     cameras.lose("skew", volume.skew_px)
     cameras.lose("oblique", volume.oblique)
-    cameras.lose("near_plane", volume.near < 0, near=0)
     if volume.perspective:
-        name, far = "perspective", volume.far
-        fields = {
-            "yfov": math.radians(volume.fov_y_deg),
-            "aspectRatio": volume.width / volume.height,
-        }
+        name = "perspective"
+        fields = {"yfov": math.radians(volume.fov_y_deg), "aspectRatio": volume.aspect}
     else:
-        name, far = "orthographic", max(volume.far or 0, 0) or 1
+        name = "orthographic"
         fields = {"xmag": volume.width / 2, "ymag": volume.height / 2}
-    fields |= {"znear": max(volume.near, 0)} | ({"zfar": far} if far else {})
+    fields |= {"znear": volume.near} | ({"zfar": volume.far} if volume.far else {})
     exact = _behind_rigid_pose(kind).model_dump(mode="json", exclude={"pose"})
     return {
         "type": name,
@@ -74,4 +70,7 @@ def _behind_rigid_pose(kind: Kind) -> Camera:
     if volume.distortion and not volume.mirrored:
         intrinsics = projection_as("intrinsics", camera).replace(distortion=volume.distortion)
         return camera.replace(projection=intrinsics)
-    return camera
+    if volume.needs_matrix:
+        return camera
+    form = "frustum" if volume.perspective else "orthographic:left"
+    return camera.replace(projection=projection_as(form, camera))

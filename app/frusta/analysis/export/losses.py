@@ -4,19 +4,21 @@ from typing import NamedTuple
 
 MESSAGES = {
     "distortion": "The lens distortion is left out: {target} gets the pinhole camera under it.",
-    "distortion_terms": "{target} lacks some of this lens's terms, so the distortion is approximate.",
+    "distortion_terms": "{target} lacks some of this lens's terms, so its distortion is not exact.",
     "skew": "{target} has no skew, so the picture's rows are no longer sheared.",
-    "oblique": "{target} has only plain near and far planes; these cross the view axis where the "
-    "camera's do.",
+    "oblique": "{target} has only plain near and far planes, so it cuts off other things.",
     "mirror": "{target} cannot mirror a camera, so the picture is flipped back.",
     "orthographic": "{target} has no orthographic camera, so {instead}.",
-    "principal_point": "{target} has no off-centre camera, so the view is centred.",
-    "pixel_aspect": "{target} has only square pixels here, so the horizontal view changes.",
-    "clip_planes": "{target} has no near or far plane.",
+    "principal_point": "{target} has no off-centre perspective, so the view is centred.",
+    "pixel_aspect": "{target} has only square pixels: render {width:.6g} × {height} and resize "
+    "that to the image's size.",
+    "clip_planes": "{target} keeps no near or far plane.",
+    "far_plane": "{target}'s perspective has no far plane, so nothing beyond {far:g} is cut off.",
     "infinite_far": "{target} needs a finite far plane, so far is {far:g}.",
-    "near_plane": "{target} cannot put the near plane so far back, so near is {near:g}.",
-    "image_size": "{target} has no image size, only its shape.",
+    "image_size": "{target} cannot hold the image's size.",
     "viewport_offset": "The viewport's x and y are left out: place the picture in its window.",
+    "float32": "{target} holds positions as float32, in steps of {step:g} this far from the "
+    "origin: move the scene closer to it.",
     "names": "{target} ends a name at its first space, so spaces became underscores.",
     "mixed_models": "{target} reads one camera model for a whole file, and this set has several.",
 }

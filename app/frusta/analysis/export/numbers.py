@@ -15,5 +15,5 @@ def tidy(values: Any) -> Any:
 def denoised(values: Any) -> Any:
     """Lists in which what is only rounding beside the last axis's largest value is zero."""
     array = np.asarray(values, dtype=np.float64)
-    noise = 1e-15 * np.abs(array).max(axis=-1, keepdims=True, initial=0)
+    noise = 1e-14 * np.abs(array).max(axis=-1, keepdims=True, initial=0)
     return np.where(np.abs(array) <= noise, 0.0, array).tolist()

@@ -38,7 +38,7 @@ def _lens(kind: Kind, cameras: CameraSet) -> dict[str, Any]:
     volume = kind.volume
     cameras.lose("skew", volume.skew_px)
     cameras.lose("distortion", volume.has_lens and not volume.distortion)
-    cameras.lose_clip_planes(volume)
+    cameras.lose("clip_planes", volume.has_clip_planes)
     fx, fy, cx, cy = tidy(volume.pinhole[:4])
     model = "OPENCV" if volume.perspective else "ORTHOPHOTO"
     terms = dict.fromkeys(_TERMS[:4], 0.0) if volume.perspective else {}
@@ -67,7 +67,7 @@ def _lens(kind: Kind, cameras: CameraSet) -> dict[str, Any]:
 
 
 def _five_terms(kind: Kind) -> Any:
-    """The k1, k2, p1, p2 and k3 that best fit the image. A rational lens cannot just be cut short."""
+    """The k1, k2, p1, p2 and k3 that fit the image best: a rational lens cannot be cut short."""
     optics = kind.camera.optics
     assert optics.lens is not None
     u, v = np.mgrid[0 : optics.width_px : 17j, 0 : optics.height_px : 17j].reshape(2, -1)

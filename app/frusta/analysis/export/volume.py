@@ -10,7 +10,7 @@ from frusta.camera.conventions import ConventionChoice
 from frusta.camera.forms import window_of
 from frusta.camera.model import Camera
 from frusta.camera.poses import MatrixPose
-from frusta.camera.projections import Distortion, MatrixProjection, Projection, Viewport
+from frusta.camera.projections import Distortion, Intrinsics, MatrixProjection, Projection, Viewport
 from frusta.camera.readouts import plain
 from frusta.errors import InputError
 from frusta.geometry.arrays import Floats
@@ -62,7 +62,12 @@ class Volume:
     @property
     def center(self) -> tuple[float, float]:
         left, right, bottom, top = self.window
-        return (left + right) / 2, (bottom + top) / 2
+        # Opposite edges that cancel leave rounding behind.
+        x, y = (
+            (a + b) / 2 if abs(a + b) > 1e-13 * abs(a) else 0.0
+            for a, b in ((left, right), (bottom, top))
+        )
+        return x, y
 
     @property
     def pinhole(self) -> Pinhole:
@@ -88,13 +93,28 @@ class Volume:
         return math.hypot(cx - self.width_px / 2, cy - self.height_px / 2) < UNSEEN_PX
 
     @property
+    def symmetric(self) -> bool:
+        """Whether a field of view and an aspect say it."""
+        return self.centred and self.width > 0 and self.height > 0
+
+    @property
+    def aspect(self) -> float:
+        return abs(self.width / self.height)
+
+    @property
     def square_pixels(self) -> bool:
-        return abs(abs(self.width / self.height) * self.height_px - self.width_px) < UNSEEN_PX
+        return abs(self.aspect * self.height_px - self.width_px) < UNSEEN_PX
 
     @property
     def needs_matrix(self) -> bool:
         """Whether six edges cannot say it."""
         return bool(self.skew_px) or self.oblique
+
+    @property
+    def has_clip_planes(self) -> bool:
+        """Whether they differ from those that a calibration is given when it has none."""
+        defaults = [Intrinsics.model_fields[name].default for name in ("near", "far")]
+        return self.oblique or [self.near, self.far] != defaults
 
     def unmirrored(self) -> "Volume":
         left, right, bottom, top = self.window
@@ -146,6 +166,24 @@ def split(camera: Camera) -> tuple[Floats, Volume]:
     volume = volume_of(camera.convention, projection, camera.viewport)
     distortion = _distortion_after(camera, old_from_new[:3, :3])
     return world_from_view, replace(volume, has_lens=bool(optics.lens), distortion=distortion)
+
+
+def settled(world_from_view: Floats, volume: Volume) -> tuple[Floats, Volume]:
+    """Slide an orthographic camera until its box is centred and ahead, which moves no pixel."""
+    if volume.perspective or (volume.centred and volume.near > 0):
+        return world_from_view, volume
+    x, y = volume.center
+    far = volume.near + 1 if volume.far is None else volume.far
+    margin = 10 ** math.floor(math.log10(far - volume.near) - 2)
+    back = 0 if volume.near > 0 else margin - volume.near
+    old_from_new = affine(translation=(x, y, back))
+    return world_from_view @ old_from_new, replace(
+        volume,
+        window=Window.centred(volume.width / 2, volume.height / 2),
+        near=volume.near + back,
+        far=far + back,
+        clip_from_view=volume.clip_from_view @ old_from_new,
+    )
 
 
 @lru_cache(maxsize=4096)

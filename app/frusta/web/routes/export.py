@@ -1,3 +1,93 @@
-from fastapi import APIRouter
+"""A camera in another convention, or as code."""
 
-router = APIRouter()
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from frusta.analysis.export.code import export
+from frusta.analysis.export.losses import MESSAGES
+from frusta.analysis.export.targets import TARGETS
+from frusta.camera.conventions import ConventionChoice
+from frusta.camera.convert import World, convert
+from frusta.camera.fields import Model
+from frusta.camera.model import Camera
+from frusta.web.replies import JsonReply
+
+router = APIRouter(tags=["Convert and export"])
+
+Matrix = list[list[float]]
+_WORLD = (
+    "`keep` changes only the camera's own axes, and is refused between worlds of opposite "
+    "handedness. `convert` also maps the world's right, up, forward and unit onto the target's."
+)
+
+
+def _example(**fields: Any) -> ConfigDict:
+    camera = Camera().model_dump(mode="json")
+    return ConfigDict(json_schema_extra={"examples": [{"camera": camera, **fields}]})
+
+
+class ConvertBody(Model):
+    model_config = _example(to="unreal", world="convert")
+    camera: Camera = Camera()
+    to: ConventionChoice
+    world: World = Field(description=_WORLD)
+
+
+class ConvertReply(BaseModel):
+    """The matrices are those that were applied, each with any change of unit."""
+
+    camera: Camera
+    new_world_from_old_world: Matrix
+    new_view_from_old_view: Matrix
+    new_clip_from_old_clip: Matrix
+
+
+class ExportBody(Model):
+    model_config = _example(target="threejs", world="convert")
+    camera: Camera = Camera()
+    target: Annotated[str, Field(json_schema_extra={"enum": [*TARGETS]})]
+    world: World = Field(description=_WORLD)
+
+
+class LossReply(BaseModel):
+    code: str = Field(json_schema_extra={"enum": [*MESSAGES]})
+    message: str
+
+
+class ExportReply(BaseModel):
+    code: str = Field(description="Every file, one after another.")
+    language: str
+    losses: list[LossReply] = Field(description="What the target cannot express.")
+    files: dict[str, str] = Field(description="The same text, by file name.")
+    convention: ConventionChoice = Field(description="What the code is written in.")
+    new_world_from_old_world: Matrix = Field(description="Takes your points to the code's world.")
+
+
+class TargetReply(BaseModel):
+    id: str
+    label: str
+    language: str
+    convention: str = Field(description="Its own. A library may serve others too.")
+    run_in_engine: bool = Field(description="Whether its output is tested in the real engine.")
+
+
+@router.post("/convert", response_model=ConvertReply)
+def convert_camera(body: ConvertBody) -> Response:
+    """The same picture in another convention."""
+    return JsonReply(convert(body.camera, body.to, body.world)._asdict())
+
+
+@router.post("/export", response_model=ExportReply)
+def export_camera(body: ExportBody) -> Response:
+    """Code that makes this camera in an engine or library."""
+    exported = export(body.camera, body.target, body.world)
+    return JsonReply(exported._asdict() | {"losses": [loss._asdict() for loss in exported.losses]})
+
+
+@router.get("/targets", response_model=list[TargetReply])
+def targets() -> Response:
+    """What `/export` can write."""
+    fields = TargetReply.model_fields
+    return JsonReply([{name: getattr(row, name) for name in fields} for row in TARGETS.values()])

@@ -1,0 +1,114 @@
+"""One camera as code for one target."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.analysis.export.files import write_cameras
+from frusta.analysis.export.losses import Loss, loss
+from frusta.analysis.export.rendering import render
+from frusta.analysis.export.shot import Shot
+from frusta.analysis.export.targets import TARGETS, Target
+from frusta.analysis.export.volume import Volume, has_plain_axes, settled, split, volume_of
+from frusta.camera.conventions import ConventionChoice, convention_of
+from frusta.camera.convert import World, check_same_handedness, convert
+from frusta.camera.model import Camera
+from frusta.errors import InputError
+from frusta.geometry.arrays import Floats
+
+_BLENDER_SIZES_PX = range(4, 65_537)
+
+
+class Exported(NamedTuple):
+    code: str
+    """Every file, one after another."""
+    language: str
+    losses: list[Loss]
+    files: dict[str, str]
+    convention: ConventionChoice
+    """What the code is written in."""
+    new_world_from_old_world: Floats
+
+
+def export(camera: Camera, target_id: str, world: World) -> Exported:
+    """Code that makes this camera in a target. `world` is as for `convert`."""
+    if target_id not in TARGETS:
+        raise InputError(f"must be one of {', '.join(TARGETS)} (got {target_id[:50]!r})", "target")
+    target = TARGETS[target_id]
+    convention = target.convention_for(camera, world)
+    if world == "keep":
+        check_same_handedness(camera.rules, convention_of(convention).handedness, target.label)
+    converted, world_change, *_ = convert(camera, convention, world)
+    if target.file_format:
+        name = "camera" if target.file_format == "gltf" else "image.png"
+        files, losses = write_cameras([(name, converted)], target.file_format)
+    else:
+        world_up = np.sign(world_change[:3, :3] @ camera.rules.world_axes[:, 1])
+        whole = Shot(converted, *_parts(converted, target), world_up)
+        shot = replace(whole, volume=_within_reach(whole.volume, target))
+        files, losses = {target.file_name: render(target, shot)}, _losses(whole, shot, target)
+    return Exported(
+        "\n".join(files.values()), target.language, losses, files, convention, world_change
+    )
+
+
+def _parts(camera: Camera, target: Target) -> tuple[Floats, Volume]:
+    if not target.library:
+        return settled(*split(camera)) if target.settles else split(camera)
+    volume = volume_of(camera.convention, camera.projection, camera.viewport)
+    if volume.needs_matrix or not has_plain_axes(camera):
+        volume = replace(volume, oblique=True, clip_from_view=camera.optics.clip_from_view)
+    return camera.optics.world_from_view, volume
+
+
+def _within_reach(volume: Volume, target: Target) -> Volume:
+    if "mirror" in target.lacks:
+        volume = volume.unmirrored()
+    if volume.far is None and ("infinite_far" in target.lacks or not volume.perspective):
+        far = 10.0 ** round(math.log10((abs(volume.near) or 1) * target.far_in_nears))
+        volume = replace(volume, far=far)
+    if target.id == "pytorch3d" and not _is_plain_fisheye(volume):
+        volume = replace(volume, distortion=None)
+    return volume
+
+
+def _is_plain_fisheye(volume: Volume) -> bool:
+    """PyTorch3D's one lens: a fisheye with a single focal length."""
+    fisheye = volume.distortion is not None and volume.distortion.model == "fisheye"
+    return fisheye and volume.square_pixels and not (volume.mirrored or volume.skew_px)
+
+
+def _losses(whole: Shot, shot: Shot, target: Target) -> list[Loss]:
+    volume, viewport = whole.volume, whole.camera.viewport
+    has_lens = shot.volume.distortion is not None and target.id in ("opencv", "pytorch3d")
+    # Of PyTorch3D's cameras, those that are given a field of view keep near and far.
+    has_planes = target.id == "pytorch3d" and not has_lens and not shot.by_focal_length
+    by_matrix = "skew" not in target.lacks and shot.by_matrix
+    step = float(np.spacing(np.float32(min(np.abs(whole.world_from_view[:3, 3]).max(), 1e38))))
+    has = {
+        "distortion": volume.has_lens and not has_lens,
+        "skew": volume.skew_px,
+        "oblique": volume.oblique,
+        "mirror": volume.mirrored,
+        "orthographic": not volume.perspective,
+        "pixel_aspect": not volume.square_pixels,
+        "clip_planes": volume.has_clip_planes and not has_planes,
+        "far_plane": volume.perspective and volume.far is not None,
+        "infinite_far": volume.far is None and not by_matrix,
+        "image_size": any(
+            side not in _BLENDER_SIZES_PX for side in (viewport.width, viewport.height)
+        ),
+        "float32": step > whole.pixel_size / 10,
+        "viewport_offset": viewport.x or viewport.y,
+    }
+    details: dict[str, str | float] = {
+        "instead": "a 3x4 matrix stands in for K, rvec and tvec",
+        "width": 0 if target.library else volume.aspect * volume.height_px,
+        "height": volume.height_px,
+        "far": shot.volume.far or 0,
+        "step": step,
+    }
+    codes = dict.fromkeys(("distortion", *target.lacks, "viewport_offset"))
+    return [loss(code, target.label, **details) for code in codes if has[code]]
