@@ -133,7 +133,8 @@ class CameraSet:
 
     def to_bytes(self) -> bytes:
         header = {"convention": self.convention, "stored_inverse": self.stored_inverse}
-        arrays = {name: getattr(self, name) for name in self.__match_args__ if name not in header}
+        fields: Sequence[str] = self.__match_args__
+        arrays = {name: getattr(self, name) for name in fields if name not in header}
         return pack({"kind": KIND, **header}, arrays)
 
     @classmethod
@@ -197,8 +198,8 @@ class CameraSet:
         return self.in_view(in_views, self.body_index)
 
     @np.errstate(all="ignore")
-    def in_view(self, points_view: Floats, body_index: NDArray[Any]) -> Bools:
-        """Whether each (M, 3) view-space point is visible to the body that goes with it."""
+    def in_view(self, points_view: Floats, body_index: NDArray[Any], planes: int = 6) -> Bools:
+        """Whether each (M, 3) view-space point is visible to its body. 5 planes leave out far."""
         points = np.column_stack([points_view, np.ones(len(points_view))])
         for lens, members in lens_groups(self.lenses, body_index):
             # The lens moves a point sideways; the pinhole's own clip planes then judge it.
@@ -209,7 +210,8 @@ class CameraSet:
             points[members, 0], points[members, 1] = -x * scale, y * scale
         clip = np.einsum("nij,nj->ni", self.clip_from_view[body_index], points)
         clip[:, 2] += EDGE_SLACK * np.abs(self.clip_from_view[body_index, 2, 3]) / 2
-        return np.asarray((CLIP_PLANES * [1, 1, 1, 1 + EDGE_SLACK] @ clip.T >= 0).all(axis=0))
+        slack_planes = CLIP_PLANES[:planes] * [1, 1, 1, 1 + EDGE_SLACK]
+        return np.asarray((slack_planes @ clip.T >= 0).all(axis=0))
 
     def _world_poses(self, view: CameraSetView, which: slice = slice(None)) -> Floats:
         world_from_file = affine_from_rows(view.world_from_file)

@@ -36,7 +36,7 @@ class ManyLenses(Lens):
         radius = np.sqrt(r2) + 1e-300
         angle = radius if self.fisheye else np.arctan(radius)
         steps = (self._radius_at(angle * part) / radius for part in np.linspace(1, 0, 32, False))
-        return ~np.all([self._sound(x * step, y * step) for step in steps], axis=0)
+        return np.asarray(~np.all([self._sound(x * step, y * step) for step in steps], axis=0))
 
     def undistort_or_fold(self, xd: Floats, yd: Floats) -> tuple[Floats, Floats]:
         """By the radial terms alone, and to a thousandth of a degree: enough to draw with."""

@@ -8,8 +8,7 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
-from contextlib import aclosing
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -37,10 +36,16 @@ class Connected(Protocol):
     def receive(self) -> Callable[[], Awaitable[Mapping[str, Any]]]: ...
 
 
-async def run(request: Connected, function: Callable[..., T], *args: Any) -> T:
+async def run(
+    request: Connected,
+    function: Callable[..., T],
+    *args: Any,
+    on_progress: Callable[[Progress], Awaitable[None]] | None = None,
+) -> T:
     """`function(*args)` in a worker, which is killed if the client goes away.
 
-    The function, its arguments and its result are pickled. Its module is imported in the worker.
+    The function, its arguments and its result are pickled. With `on_progress`, the function also
+    gets `progress=`, to call with a fraction and a message.
     """
     outcome: Any = InputError("the request was cancelled")
 
@@ -52,8 +57,13 @@ async def run(request: Connected, function: Callable[..., T], *args: Any) -> T:
     async with anyio.create_task_group() as group:
         group.start_soon(watch)
         try:
-            async with aclosing(stream(function, *args, progress=False)) as messages:
-                outcome = await anext(messages)
+            async with _slots:
+                with anyio.fail_after(MAX_SECONDS):
+                    outcome = await _outcome(function, args, on_progress)
+        except TimeoutError:
+            outcome = TooLargeError(f"the work may take at most {MAX_SECONDS} s")
+        except EOFError:
+            outcome = TooLargeError("the work was stopped, most likely for lack of memory")
         except Exception as error:  # Raised below, or the task group would wrap it.
             outcome = error
         group.cancel_scope.cancel()
@@ -63,36 +73,21 @@ async def run(request: Connected, function: Callable[..., T], *args: Any) -> T:
     return result
 
 
-async def stream(
-    function: Callable[..., T], *args: Any, progress: bool = True
-) -> AsyncGenerator[Progress | T]:
-    """What `function(*args, progress=report)` reports, then its result. Closing kills the job."""
-    await _slots.acquire()
-    worker = None
+async def _outcome(function: Any, args: tuple[Any, ...], on_progress: Any) -> Any:
+    reader, writer = _context().Pipe(duplex=False)
+    job = (writer, function, args, on_progress is not None)
+    worker = _context().Process(target=_work, args=job, daemon=True)
     try:
-        reader, writer = _context().Pipe(duplex=False)
         with writer:
-            job = (writer, function, args, progress)
-            starting = _context().Process(target=_work, args=job, daemon=True)
-            await anyio.to_thread.run_sync(starting.start)
-            worker = starting
-        deadline = anyio.current_time() + MAX_SECONDS
+            await anyio.to_thread.run_sync(worker.start)
         while True:
-            with anyio.fail_after(deadline - anyio.current_time()):
-                message = await anyio.to_thread.run_sync(reader.recv, abandon_on_cancel=True)
-            if isinstance(message, Exception):
-                raise message
-            yield message
+            message = await anyio.to_thread.run_sync(reader.recv, abandon_on_cancel=True)
             if not isinstance(message, Progress):
-                return
-    except TimeoutError:
-        raise TooLargeError(f"the work may take at most {MAX_SECONDS} s") from None
-    except EOFError:
-        raise TooLargeError("the work was stopped, most likely for lack of memory") from None
+                return message
+            await on_progress(message)
     finally:
-        if worker is not None:
+        if worker.is_alive():
             worker.kill()
-        _slots.release()
 
 
 @cache
@@ -101,7 +96,7 @@ def _context() -> Any:
         return multiprocessing.get_context("spawn")
     # The first job starts a process that loads these once; later ones fork from it in milliseconds.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "frusta.web.jobs"])
+    context.set_forkserver_preload([__name__, "frusta.web.file_jobs"])
     return context
 
 

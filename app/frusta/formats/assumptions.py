@@ -1,0 +1,113 @@
+"""What a file left unsaid: each is listed with the value used, and `options` can replace it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from frusta.camera.projections import Fov, Size
+from frusta.errors import InputError, problems_of
+from frusta.formats.sources import Source
+
+Topic: TypeAlias = Literal[
+    "focal_length",
+    "fov_x_deg",
+    "image_size",
+    "intrinsics_from",
+    "lens_model",
+    "moment",
+    "pose_direction",
+    "ros_image",
+    "ros_world",
+    "world",
+]
+_SIZE: Any = Annotated[tuple[Size, ...], Field(min_length=2, max_length=2)]
+_COMMON_SIZES = (
+    *((320, 240), (640, 360), (640, 400), (640, 480), (752, 480), (800, 600), (848, 480)),
+    *((960, 540), (1024, 768), (1280, 720), (1280, 800), (1280, 960), (1280, 1024)),
+    *((1600, 1200), (1920, 1080), (1920, 1200), (2048, 1536), (2592, 1944), (3840, 2160)),
+)
+
+
+class AssumptionChoice(BaseModel):
+    value: str
+    label: str
+
+
+class Assumption(BaseModel):
+    key: str = Field(description="Send `options` as {key: value} to use another value.")
+    label: str
+    message: str
+    kind: Literal["choice", "number", "size"]
+    value: str | float | tuple[int, int] = Field(description="A size is [width, height].")
+    choices: list[AssumptionChoice] = []
+    files: list[str] = []
+
+
+class Assumptions:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        for key in options:
+            if key.partition(":")[0] not in get_args(Topic):
+                rule = f"must be the key of an assumption (got {key[:100]!r})"
+                raise InputError(rule, "options")
+        self._options = options
+        self._made: dict[object, Assumption] = {}
+        self._keys: set[str] = set()
+
+    def __call__(self) -> list[Assumption]:
+        return list(self._made.values())
+
+    def choice(
+        self, source: Source, topic: Topic, label: str, message: str, choices: Mapping[str, str]
+    ) -> str:
+        """The first of `choices`, which maps values to labels, unless told otherwise."""
+        listed = [AssumptionChoice(value=value, label=text) for value, text in choices.items()]
+        made = Assumption(
+            key=topic, label=label, message=message, kind="choice", value=listed[0].value
+        )
+        made.choices = listed
+        literal: Any = Literal
+        return str(self._settle(source, made, literal[tuple(choices)]))
+
+    def fov_x_deg(self, source: Source, message: str) -> float:
+        label = "Horizontal field of view, °"
+        made = Assumption(key="fov_x_deg", label=label, message=message, kind="number", value=60)
+        return float(self._settle(source, made, Fov))
+
+    def size(self, source: Source, message: str, default: tuple[float, float]) -> tuple[int, int]:
+        width, height = (round(min(max(side, 1), 100_000)) for side in default)
+        made = Assumption(
+            key="image_size",
+            label="Image size",
+            message=message,
+            kind="size",
+            value=(width, height),
+        )
+        width, height = self._settle(source, made, _SIZE)
+        return width, height
+
+    def size_around(self, source: Source, cx: float, cy: float) -> tuple[int, int]:
+        """An image size for a principal point that is measured from the image's corner."""
+
+        def miss(size: tuple[int, int]) -> float:
+            return max(abs(2 * cx / size[0] - 1), abs(2 * cy / size[1] - 1))
+
+        common = min(_COMMON_SIZES, key=miss)
+        message = "The file gives no image size; this one suits its principal point."
+        return self.size(source, message, common if miss(common) < 0.08 else (2 * cx, 2 * cy))
+
+    def _settle(self, source: Source, made: Assumption, rule: Any) -> Any:
+        # Files that leave the same thing unsaid share one assumption.
+        known = self._made.setdefault((made.key, made.message, made.value), made)
+        if known is made:
+            made.key += f":{source.name}" if made.key in self._keys else ""
+            self._keys.add(made.key)
+            if made.key in self._options:
+                try:
+                    made.value = TypeAdapter(rule).validate_python(self._options[made.key])
+                except ValidationError as error:
+                    message = problems_of(error.errors())[0]["msg"]
+                    raise InputError(message, "options", made.key) from None
+        if known.files[-1:] != [source.name]:
+            known.files.append(source.name)
+        return known.value

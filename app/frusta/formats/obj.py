@@ -1,0 +1,107 @@
+"""Wavefront OBJ: each object or group is a part, in its vertices' colours or its material's."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from frusta.errors import InputError
+from frusta.formats.found import Found, check_indices
+from frusta.formats.polygons import triangulated
+from frusta.formats.sources import Source, blame
+from frusta.formats.tables import columns, line_blocks, number, ragged, whole
+
+PLAIN = (0.8, 0.8, 0.8)
+_AFTER_INDEX = re.compile(r"/\S*")
+
+
+def read(source: Source, found: Found) -> None:
+    vertices, faces = [np.empty((0, 6))], list[tuple[NDArray[Any], NDArray[Any]]]()
+    # Where the part or the material changes: the number of faces so far, and the new name.
+    marks: dict[str, list[tuple[int, str]]] = {key: [] for key in ("o", "g", "usemtl", "mtllib")}
+    vertex_count = face_count = 0
+    carried = ""
+    for lines in line_blocks(source, found):
+        text = (carried + "".join(lines)).replace("\\\n", " ")
+        text, _, carried = text.rpartition("\n") if lines[-1].endswith("\\\n") else (text, "", "")
+        v_rows, f_rows, known = list[str](), list[str](), list[int]()
+        for line in re.sub("#.*", "", text).replace("\t", " ").split("\n"):
+            key, _, rest = line.lstrip().partition(" ")
+            if key == "v":
+                v_rows.append(line)
+            elif key == "f":
+                f_rows.append(rest)
+                known.append(vertex_count + len(v_rows))
+            elif key in marks:
+                marks[key].append((face_count + len(f_rows), rest.strip()))
+        found.spend("points and vertices", len(v_rows))
+        vertices.append(_vertices(v_rows))
+        if f_rows:
+            values, counts = ragged(_AFTER_INDEX.sub("", "\n".join(f_rows)).split("\n"), "a face")
+            corners = whole(values, "a face's indices")
+            if not corners.all():
+                raise InputError("a face has the index 0, and OBJ counts from 1")
+            found.spend("triangles", int(np.maximum(counts - 2, 0).sum()))
+            faces.append((corners + np.where(corners < 0, np.repeat(known, counts), -1), counts))
+        vertex_count, face_count = vertex_count + len(v_rows), face_count + len(f_rows)
+    table = np.concatenate(vertices)
+    positions, colors = table[:, :3], None if np.isnan(table[:, 3]).all() else table[:, 3:]
+    if colors is not None:
+        colors = np.nan_to_num(colors * (1 if (colors > 1).any() else 255), nan=255 * PLAIN[0])
+    if not any((counts > 2).any() for _, counts in faces):
+        return found.add_mesh(source, positions, colors=colors)
+
+    corners, counts = map(np.concatenate, zip(*faces, strict=True))
+    check_indices(corners, len(positions))
+    triangles = triangulated(positions, corners, counts)
+    face_of = np.repeat(np.arange(len(counts)), np.maximum(counts - 2, 0))
+    parts, materials = marks["o"] or marks["g"], marks["usemtl"] if colors is None else []
+    palette = _palette(source, found, [name for _, name in marks["mtllib"]])
+    materials = materials if palette else []
+    # Parts and materials may share vertices, so each run of faces gets its own copies.
+    breaks = np.unique([0, *(at for at, _ in parts + materials)])
+    keys = (np.searchsorted(breaks, face_of, "right") - 1)[:, None] * len(positions) + triangles
+    if len(breaks) > 1 or not np.bincount(corners, minlength=len(positions)).all():
+        used, triangles = np.unique(keys, return_inverse=True)
+    else:
+        used = np.arange(len(positions))
+    found.spend("points and vertices", max(0, len(used) - len(positions)))
+    first_face, vertex = breaks[used // len(positions)], used % len(positions)
+    if colors is not None:
+        colors = colors[vertex]
+    elif materials:
+        shades = np.array([PLAIN, *(palette.get(name, PLAIN) for _, name in materials)]) * 255
+        colors = shades[np.searchsorted([at for at, _ in materials], first_face, "right")]
+    part = np.searchsorted([at for at, _ in parts], first_face, "right")
+    starts = np.flatnonzero(np.diff(part, prepend=-1))
+    found.spend("parts", len(starts))
+    return found.add_mesh(source, positions[vertex], triangles.reshape(-1, 3), colors, starts)
+
+
+def _vertices(rows: list[str]) -> NDArray[Any]:
+    """x, y, z, then a colour or NaN."""
+    table = np.full((len(rows), 6), np.nan)
+    width = 6 if rows and all(len(row.split()) > 6 for row in rows) else 3
+    table[:, :width] = columns(rows, range(1, width + 1), "a vertex")
+    return table
+
+
+def _palette(source: Source, found: Found, libraries: list[str]) -> dict[str, tuple[float, ...]]:
+    """Each material's diffuse colour."""
+    palette: dict[str, tuple[float, ...]] = {}
+    files = {
+        found.neighbour(source, name) for line in set(libraries) for name in (line, *line.split())
+    }
+    for library in sorted(filter(None, files), key=lambda file: file.name):
+        if library.extension != ".mtl":
+            continue
+        found.used.add(library)
+        name = ""
+        with blame(library):
+            for key, rest in re.findall(r"(?m)^[ \t]*(newmtl|Kd)[ \t]+([^#\n]*)", library.text()):
+                if key == "newmtl":
+                    name = rest.strip()
+                elif len(words := rest.split()) == 3 and words[0] != "spectral":
+                    palette[name] = tuple(number(word, "Kd") for word in words)
+    return palette

@@ -1,0 +1,114 @@
+"""ROS camera_info: the calibration file, or the message as `ros2 topic echo` prints it."""
+
+from typing import Any
+
+import numpy as np
+
+from frusta.camera.conventions import CONVENTIONS
+from frusta.errors import InputError
+from frusta.formats.found import Calibration, Found
+from frusta.formats.opencv import lens_model
+from frusta.formats.sources import Source
+from frusta.formats.trees import by_plain_key, numbers, scalar
+from frusta.geometry.transforms import affine
+
+_SHORT_KEYS = {
+    "imagewidth": "width",
+    "imageheight": "height",
+    "cameramatrix": "k",
+    "distortioncoefficients": "d",
+    "rectificationmatrix": "r",
+    "projectionmatrix": "p",
+}
+
+
+def _values(tree: dict[str, Any]) -> dict[str, Any]:
+    return {_SHORT_KEYS.get(key, key): value for key, value in by_plain_key(tree).items()}
+
+
+def matches(tree: Any) -> bool:
+    values = _values(tree) if isinstance(tree, dict) else {}
+    if "k" not in values or (
+        isinstance(values["k"], dict) and "dt" in values["k"] and "p" not in values
+    ):
+        return False
+    return values.keys() >= {"r", "p"} or values.keys() >= {"cameraname", "width"}
+
+
+def read(tree: dict[str, Any], source: Source, found: Found) -> None:
+    found.spend("cameras", 1)
+    values = _values(tree)
+    k = numbers(values["k"], "camera_matrix", 9).reshape(3, 3)
+    if not k[0, 0]:
+        raise InputError("the camera is not calibrated: its focal length is 0")
+    if "width" in values and "height" in values:
+        size = [scalar(values[side], f"image_{side}") for side in ("width", "height")]
+    else:
+        size = list(found.assume.size_around(source, k[0, 2] + 0.5, k[1, 2] + 0.5))
+    model = lens_model(values.get("distortionmodel") or "plumb_bob")
+    coefficients = numbers(values.get("d", []), "distortion_coefficients").tolist()
+    while model == "fisheye" and coefficients[4:] and not coefficients[-1]:
+        coefficients.pop()
+    body, camera_from_world = Calibration.of(size, k, model, tuple(coefficients)), np.eye(4)
+
+    p = numbers(values.get("p", [0] * 12), "projection_matrix", 12).reshape(3, 4)
+    turn = numbers(values.get("r", [0] * 9), "rectification_matrix", 9).reshape(3, 3)
+    if p[0, 0] and p[1, 1]:
+        rectified = Calibration.of(size, p[:, :3])
+        # A stereo pair's world is its first camera's rectified frame.
+        camera_from_world[:2, 3] = p[0, 3] / p[0, 0], p[1, 3] / p[1, 1]
+        if (rectified[:7] != body[:7] or any(coefficients)) and _wants_rectified(source, found):
+            body = rectified
+        elif turn.any() and (p[:, 3].any() or _has_partner(source, found)):
+            camera_from_world = affine(turn.T) @ camera_from_world
+    if _world(source, found) == "body":
+        rules = CONVENTIONS["ros"]
+        camera_from_world = (
+            camera_from_world @ rules.view_from_internal @ affine(rules.world_axes.T)
+        )
+    name = values.get("cameraname")
+    found.add_cameras(
+        source,
+        "ros",
+        [name if name and isinstance(name, str) else source.stem],
+        camera_from_world[None],
+        [_cropped_and_binned(body, values)],
+        stored_inverse=True,
+        posed=False,
+    )
+
+
+def _has_partner(source: Source, found: Found) -> bool:
+    others = (other for other in found.sources if other is not source)
+    return any((o.folder, o.extension) == (source.folder, source.extension) for o in others)
+
+
+def _wants_rectified(source: Source, found: Found) -> bool:
+    message = "The file describes both the raw image and the rectified one."
+    choices = {"raw": "Raw: K and D", "rectified": "Rectified: P"}
+    return found.assume.choice(source, "ros_image", "Image", message, choices) == "rectified"
+
+
+def _world(source: Source, found: Found) -> str:
+    message = "The file has no pose, so the camera's own frame is the world."
+    choices = {"body": "Body frame: x forward, z up", "optical": "Optical frame: z forward, y down"}
+    return found.assume.choice(source, "ros_world", "World", message, choices)
+
+
+def _cropped_and_binned(body: Calibration, values: dict[str, Any]) -> Calibration:
+    roi = by_plain_key(values["roi"]) if isinstance(values.get("roi"), dict) else {}
+    x, y, width, height = (
+        scalar(roi.get(key, 0), "roi") for key in ("xoffset", "yoffset", "width", "height")
+    )
+    across, down = (max(1, scalar(values.get(f"binning{axis}", 1), "binning")) for axis in "xy")
+    if not (x or y or width or height or across * down > 1):
+        return body
+    return body._replace(
+        width=(width or body.width) // across,
+        height=(height or body.height) // down,
+        fx=body.fx / across,
+        fy=body.fy / down,
+        cx=(body.cx - x + 0.5) / across - 0.5,
+        cy=(body.cy - y + 0.5) / down - 0.5,
+        skew=body.skew / across,
+    )

@@ -1,0 +1,95 @@
+"""The files of one import. Readers reach other files only through these, never by a path."""
+
+import io
+import json
+import posixpath
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+import numpy as np
+from pydantic import ValidationError
+
+from frusta.errors import InputError, TooLargeError, printable, problems_of
+
+
+def clean_name(name: str) -> str:
+    """One spelling for a relative path, whichever system wrote it."""
+    name = unicodedata.normalize("NFC", printable(name)).replace("\\", "/").replace("\0", "")
+    return posixpath.normpath(name)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    # A relative path, with forward slashes. It is only ever shown and compared.
+    name: str
+    content: Path | bytes
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.name)
+
+    @property
+    def base(self) -> str:
+        return posixpath.basename(self.name)
+
+    @property
+    def stem(self) -> str:
+        return posixpath.splitext(self.base)[0]
+
+    @property
+    def extension(self) -> str:
+        return posixpath.splitext(self.base)[1].lower()
+
+    @property
+    def size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
+
+    def open(self) -> BinaryIO:
+        content = self.content
+        return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+
+    def read(self, size: int = -1) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    def open_text(self) -> TextIO:
+        """Without a byte-order mark, and with every kind of line end as a newline."""
+        return io.TextIOWrapper(self.open(), json.detect_encoding(self.read(4)), "replace")
+
+    def text(self) -> str:
+        with self.open_text() as file:
+            return file.read()
+
+
+class FileError(InputError):
+    """A refusal that already names its file."""
+
+
+class LargeFileError(FileError, TooLargeError):
+    pass
+
+
+@contextmanager
+def blame(source: Source) -> Iterator[None]:
+    """Put the file's name on whatever is refused inside. Readers check results for overflow."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except FileError:
+        raise
+    except TooLargeError as error:
+        raise LargeFileError(f"{source.name}: {error}", "files") from None
+    except InputError as error:
+        if error.loc[:1] == ("options",):
+            raise
+        raise FileError(printable(f"{source.name}: {error}"), "files") from None
+    except ValidationError as error:
+        problem = problems_of(error.errors())[0]
+        parts = (source.name, ".".join(map(str, problem["loc"])), problem["msg"])
+        raise FileError(": ".join(filter(None, parts)), "files") from None
+    except OSError as error:
+        raise FileError(f"{source.name}: {error.strerror}", "files") from None

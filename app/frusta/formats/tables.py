@@ -1,0 +1,81 @@
+"""Reading many lines of numbers, or many binary records, at once."""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import DTypeLike, NDArray
+
+from frusta.errors import InputError
+from frusta.formats.found import Found
+from frusta.formats.sources import Source
+from frusta.geometry.arrays import Floats
+
+# Text is taken this much at a time, so that memory follows the result and not the file.
+BLOCK_CHARS = 4_000_000
+
+
+def line_blocks(source: Source, found: Found) -> Iterator[list[str]]:
+    with source.open_text() as file:
+        done = 0
+        while lines := file.readlines(BLOCK_CHARS):
+            yield lines
+            found.report(source, min(done := done + BLOCK_CHARS, source.size))
+
+
+def columns(lines: Sequence[str], which: Sequence[int], what: str) -> Floats:
+    """Some columns of numbers from lines that are not blank."""
+    if not lines:
+        return np.empty((0, len(which)))
+    try:
+        return np.loadtxt(lines, usecols=which, ndmin=2, comments=None)
+    except ValueError as error:
+        row = re.search(r"at row (\d+)", str(error))
+        # numpy counts from 1 for a short row, and from 0 for a word that is no number.
+        line = lines[int(row[1]) - ("invalid column" in str(error))] if row else ""
+        got = line.strip()[:100]
+        raise InputError(f"{what} lacks a number that it needs (got {got!r})") from None
+
+
+def ragged(lines: Sequence[str], what: str) -> tuple[Floats, NDArray[np.intp]]:
+    """Every number of some lines, and how many each line has."""
+    counts = np.array([len(line.split()) for line in lines], np.intp)
+    try:
+        with warnings.catch_warnings(action="error"):
+            values = np.fromstring(" ".join(lines), sep=" ") if counts.any() else np.empty(0)
+    except (ValueError, DeprecationWarning):
+        values = np.empty(0)
+    if len(values) == counts.sum():
+        return values, counts
+    return np.array([number(word, what) for line in lines for word in line.split()]), counts
+
+
+def number(word: Any, what: str) -> float:
+    try:
+        return float(word)
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f"{what} must hold numbers (got {str(word)[:50]!r})") from None
+
+
+def whole(values: NDArray[Any], what: str) -> NDArray[np.intp]:
+    if values.dtype.kind == "f" and not (sound := (values % 1 == 0) & (abs(values) < 2**53)).all():
+        raise InputError(f"{what} must be whole numbers (got {values[~sound][0]})")
+    return values.astype(np.intp)
+
+
+def records_at(data: bytes, offsets: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """The binary records that start at these offsets."""
+    size = np.dtype(dtype).itemsize
+    if not len(offsets):
+        return np.empty(0, dtype)
+    windows: NDArray[Any] = sliding_window_view(np.frombuffer(data, np.uint8), size)
+    return np.asarray(windows[offsets].view(dtype)[:, 0])
+
+
+def runs(starts: NDArray[Any], counts: NDArray[Any], step: int = 1) -> NDArray[np.intp]:
+    """start, start + step and so on, `count` times, for each start in turn."""
+    before = np.cumsum(counts) - counts
+    return np.asarray(np.repeat(starts - before * step, counts) + np.arange(counts.sum()) * step)

@@ -1,0 +1,122 @@
+"""An opened set of cameras: its names, the ways to read its poses, and its download."""
+
+import json
+import unicodedata
+from typing import Annotated, Any
+
+import anyio.to_thread
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from frusta.analysis.export.files import FileFormat
+from frusta.analysis.pose_readings import readings_of
+from frusta.camera.fields import Model, Whole
+from frusta.scene.camera_set import CameraSet
+from frusta.scene.document import AssetId, Document, Index, Label, Reading
+from frusta.web import file_jobs, workers
+from frusta.web.replies import JsonReply
+from frusta.web.state import LibraryDep
+from frusta.web.throttles import UNAVAILABLE
+
+_MEDIA_TYPES = {
+    "colmap": "application/zip",
+    "transforms": "application/json",
+    "gltf": "model/gltf+json",
+}
+_LOSSES = {"description": "JSON: what the format cannot hold, as a list of `code` and `message`."}
+
+router = APIRouter(prefix="/camera-sets", responses=UNAVAILABLE)
+
+
+def _example(**body: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [body]})
+
+
+class ReadingsBody(Model):
+    model_config = _example(document={"version": 1})
+    document: Document
+
+
+class ReadingReply(BaseModel):
+    reading: Reading = Field(description="The value for the document's `cameras.reading`.")
+    label: str
+    score: float = Field(description="From 0 to 1.")
+    evidence: list[str]
+    plausible: bool = Field(description="Whether the evidence leaves it in the running.")
+
+
+class ReadingsReply(BaseModel):
+    readings: list[ReadingReply] = Field(description="Likeliest first; none without a camera set.")
+    ambiguous: bool = Field(description="Whether more than one reading is plausible.")
+
+
+class NamesBody(Model):
+    model_config = _example(asset=None, q="frame 01")
+    asset: AssetId | None = Field(description="The document's `cameras.asset`, if it has one.")
+    q: Label = Field("", description="Words that a name must all hold, in any case.")
+    offset: Index = 0
+    limit: Annotated[Whole, Field(ge=1, le=1000)] = 100
+
+
+class IndexedName(BaseModel):
+    index: int
+    name: str
+
+
+class NamesReply(BaseModel):
+    total: int = Field(description="How many names match.")
+    items: list[IndexedName]
+
+
+class DownloadBody(Model):
+    model_config = _example(document={"version": 1}, format="transforms")
+    document: Document
+    format: FileFormat
+
+
+@router.post("/readings", response_model=ReadingsReply)
+def readings(body: ReadingsBody, library: LibraryDep) -> Response:
+    """Are the poses flipped? Camera-to-world or its inverse, in OpenCV's axes or OpenGL's."""
+    ranked = readings_of(body.document, library)
+    ambiguous = sum(item.plausible for item in ranked) > 1
+    return JsonReply({"readings": [item._asdict() for item in ranked], "ambiguous": ambiguous})
+
+
+@router.post("/names", response_model=NamesReply)
+def names(body: NamesBody, library: LibraryDep) -> Response:
+    """One page of a set's names, in the set's order."""
+    listed = library.asset(body.asset, CameraSet.from_bytes).names if body.asset else []
+    found: Any = range(len(listed))
+    for word in set(_folded(body.q).split()):
+        found = [index for index in found if word in _folded(listed[index])]
+    page = found[body.offset :][: body.limit]
+    items = [{"index": index, "name": listed[index]} for index in page]
+    return JsonReply({"total": len(found), "items": items})
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+@router.post(
+    "/download",
+    response_class=Response,
+    responses={
+        200: {
+            "content": {media_type: {} for media_type in _MEDIA_TYPES.values()},
+            "headers": {"Frusta-Losses": _LOSSES | {"schema": {"type": "string"}}},
+        }
+    },
+)
+async def download(body: DownloadBody, request: Request, library: LibraryDep) -> Response:
+    """The whole set as it is now read, in the document's world; with no set, the one camera."""
+    cameras = None
+    if view := body.document.cameras:
+        cameras = await anyio.to_thread.run_sync(library.asset, view.asset, CameraSet.from_bytes)
+    job = (body.document, cameras, body.format)
+    name, content, losses = await workers.run(request, file_jobs.download, *job)
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name}"',
+        "Frusta-Losses": json.dumps([loss._asdict() for loss in losses]),
+    }
+    return Response(content, media_type=_MEDIA_TYPES[body.format], headers=headers)
