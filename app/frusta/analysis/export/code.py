@@ -57,8 +57,11 @@ def export(camera: Camera, target_id: str, world: World) -> Exported:
 def _parts(camera: Camera, target: Target) -> tuple[Floats, Volume]:
     if not target.library:
         return settled(*split(camera)) if target.settles else split(camera)
-    volume = volume_of(camera.convention, camera.projection, camera.viewport)
-    if volume.needs_matrix or not has_plain_axes(camera):
+    plain = has_plain_axes(camera)
+    # Only the image's size and the matrix itself are read from a volume that needs a matrix.
+    projection = camera.projection if plain else Camera().projection
+    volume = volume_of(camera.convention, projection, camera.viewport)
+    if volume.needs_matrix or not plain:
         volume = replace(volume, oblique=True, clip_from_view=camera.optics.clip_from_view)
     return camera.optics.world_from_view, volume
 
@@ -105,7 +108,7 @@ def _losses(whole: Shot, shot: Shot, target: Target) -> list[Loss]:
     }
     details: dict[str, str | float] = {
         "instead": "a 3x4 matrix stands in for K, rvec and tvec",
-        "width": 0 if target.library else volume.aspect * volume.height_px,
+        "width": volume.aspect * volume.height_px,
         "height": volume.height_px,
         "far": shot.volume.far or 0,
         "step": step,

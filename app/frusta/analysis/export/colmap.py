@@ -23,13 +23,12 @@ def write(cameras: CameraSet) -> dict[str, str]:
     quaternions = np.roll(to_quaternion(rotations), 1, axis=-1)
 
     images = ["# images.txt: IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then a line of points\n"]
-    rows = zip(
-        cameras.names, cameras.kind_indices, denoised(quaternions), denoised(tvecs), strict=True
-    )
-    for number, (name, kind, quaternion, tvec) in enumerate(rows, 1):
+    poses = np.hstack([denoised(quaternions), denoised(tvecs)])
+    rows = zip(cameras.names, cameras.kind_indices, poses, strict=True)
+    for number, (name, kind, values) in enumerate(rows, 1):
         one_word = "_".join(name.split())
         cameras.lose("names", one_word != name)
-        pose = " ".join(f"{value:.15g}" for value in quaternion + tvec)
+        pose = " ".join(f"{value:.15g}" for value in values.tolist())
         images.append(f"{number} {pose} {kind_ids[kind]} {one_word or number}\n\n")
     return {
         "cameras.txt": "# cameras.txt: CAMERA_ID MODEL WIDTH HEIGHT PARAMS[]\n"

@@ -32,7 +32,7 @@ def write(cameras: CameraSet) -> dict[str, str]:
     if nodes:  # The schema allows no empty list.
         content |= {"scene": 0, "scenes": [{"nodes": list(range(len(nodes)))}], "nodes": nodes}
         content["cameras"] = [_camera(kind, cameras) for kind in cameras.kinds]
-    return {"cameras.gltf": json_text(content)}
+    return {"cameras.gltf": json_text(content, len(nodes))}
 
 
 def _camera(kind: Kind, cameras: CameraSet) -> dict[str, Any]:

@@ -3,6 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from frusta.geometry.arrays import Floats
 
 
 def tidy(values: Any) -> Any:
@@ -12,8 +15,8 @@ def tidy(values: Any) -> Any:
     return float(f"{values:.14g}") + 0.0
 
 
-def denoised(values: Any) -> Any:
-    """Lists in which what is only rounding beside the last axis's largest value is zero."""
+def denoised(values: ArrayLike, axis: int = -1) -> Floats:
+    """A copy in which what is only rounding, beside the largest along an axis, is zero."""
     array = np.asarray(values, dtype=np.float64)
-    noise = 1e-14 * np.abs(array).max(axis=-1, keepdims=True, initial=0)
-    return np.where(np.abs(array) <= noise, 0.0, array).tolist()
+    noise = 1e-14 * np.abs(array).max(axis=axis, keepdims=True, initial=0)
+    return np.where(np.abs(array) <= noise, 0.0, array)

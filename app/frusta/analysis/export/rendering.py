@@ -20,7 +20,7 @@ _ENDINGS = {"cpp": (".0", "f"), "csharp": ("", "f"), "python": (".0", ""), "gdsc
 
 
 def render(target: Target, shot: Shot) -> str:
-    """Templates get the shot as `s` and its volume as `v`, and write numbers with `n` and `rows`."""
+    """Templates get the shot as `s` and its volume as `v`; `n` and `rows` write numbers."""
     endings = _ENDINGS.get(target.language, ("", ""))
     template = _environment().get_template(f"{target.id}.jinja")
     return template.render(

@@ -82,8 +82,8 @@ class Shot:
             if length(cross(back, unit(candidate))) > _STEEP:
                 rotation = look_rotation(-back, candidate)
                 if rotation is not None and np.abs(rotation[:, 1] - up).max() < 1e-7:
-                    return denoised(candidate)
-        return denoised(up)
+                    return denoised(candidate).tolist()
+        return denoised(up).tolist()
 
     @cached_property
     def euler_deg(self) -> Any:
@@ -128,7 +128,7 @@ class Shot:
     def edges(self, distance: float) -> Window:
         """The sides as library functions take them: swapping bottom and top turns y down."""
         scale = distance if self.volume.perspective else 1
-        left, right, bottom, top = denoised(np.multiply(self.volume.window, scale))
+        left, right, bottom, top = denoised(np.multiply(self.volume.window, scale)).tolist()
         if self.camera.rules.ndc_y == "down":
             bottom, top = top, bottom
         return Window(left, right, bottom, top)

@@ -96,15 +96,21 @@ _ROWS = (
         "blender", "Blender", "python", "blender", "camera.py",
         lacks=(*_NO_MATRIX, "infinite_far", "image_size", "float32"), settles=True,
     ),
-    Target("usd", "USD", "usda", "usd", "camera.usda", lacks=(*_NO_MATRIX, "mirror", "infinite_far")),
+    Target(
+        "usd", "USD", "usda", "usd", "camera.usda", lacks=(*_NO_MATRIX, "mirror", "infinite_far"),
+    ),
     Target("qt", "Qt", "python", "qt", "camera.py", lacks=_LIBRARY, library=True),
-    Target("opencv", "OpenCV", "python", "opencv", "camera.py", lacks=("orthographic", "clip_planes")),
+    Target(
+        "opencv", "OpenCV", "python", "opencv", "camera.py", lacks=("orthographic", "clip_planes"),
+    ),
     Target("colmap", "COLMAP", "text", "colmap", file_format="colmap"),
     Target(
         "pytorch3d", "PyTorch3D", "python", "pytorch3d", "camera.py", run_in_engine=False,
         lacks=("distortion", "oblique", "clip_planes", "float32"),
     ),
-    Target("nerfstudio", "nerfstudio", "json", "nerf", file_format="transforms", run_in_engine=False),
+    Target(
+        "nerfstudio", "nerfstudio", "json", "nerf", file_format="transforms", run_in_engine=False,
+    ),
     Target("gltf", "glTF", "json", "gltf", file_format="gltf"),
 )  # fmt: skip
 TARGETS = {row.id: row for row in _ROWS}

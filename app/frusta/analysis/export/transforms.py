@@ -24,14 +24,12 @@ def write(cameras: CameraSet) -> dict[str, str]:
     # The matrix is used as given, so it can carry a mirror.
     signs = np.array([[*np.sign([k.volume.width, k.volume.height]), 1, 1] for k in cameras.kinds])
     matrices = cameras.world_from_view * signs.reshape(-1, 1, 4)[cameras.kind_indices]
-    matrices = np.swapaxes(denoised(matrices.swapaxes(1, 2)), 1, 2) if lenses else matrices
+    matrices = denoised(matrices, axis=1)
     frames = [
         {"file_path": name, **own[kind], "transform_matrix": matrix}
-        for name, kind, matrix in zip(
-            cameras.names, cameras.kind_indices, matrices.tolist(), strict=True
-        )
+        for name, kind, matrix in zip(cameras.names, cameras.kind_indices, matrices, strict=True)
     ]
-    return {"transforms.json": json_text({**shared, "frames": frames})}
+    return {"transforms.json": json_text({**shared, "frames": frames}, len(frames))}
 
 
 def _lens(kind: Kind, cameras: CameraSet) -> dict[str, Any]:

@@ -28,6 +28,7 @@ from frusta.geometry.transforms import (
 UNSEEN_PX = 1e-3
 # A rotation stored as float32, or printed to six decimals, is this far from orthogonal.
 _ROUNDED = 3e-6
+_PROJECTION = ("camera", "projection")
 # Each of OpenCV's coefficients when the camera's x axis is turned round.
 _MIRRORED_SIGNS = (1, 1, 1, -1, 1, 1, 1, 1, -1, -1, 1, 1, 1, -1)
 
@@ -155,7 +156,7 @@ def split(camera: Camera) -> tuple[Floats, Volume]:
     world_from_view = _rigid_frame(camera)
     old_from_new = optics.view_from_world @ world_from_view
     clip_from_view = optics.clip_from_view @ old_from_new
-    clip_from_view /= np.abs(clip_from_view[3]).max()
+    clip_from_view /= np.abs(clip_from_view[3]).max() or 1
     # The frame was chosen to make these zero.
     perspective = optics.clip_from_view[3, :3].any()
     clip_from_view[3] = (0, 0, -1, 0) if perspective else (0, 0, 0, 1)
@@ -173,7 +174,7 @@ def settled(world_from_view: Floats, volume: Volume) -> tuple[Floats, Volume]:
     if volume.perspective or (volume.centred and volume.near > 0):
         return world_from_view, volume
     x, y = volume.center
-    far = volume.near + 1 if volume.far is None else volume.far
+    far = volume.near + max(abs(volume.near), 1) if volume.far is None else volume.far
     margin = 10 ** math.floor(math.log10(far - volume.near) - 2)
     back = 0 if volume.near > 0 else margin - volume.near
     old_from_new = affine(translation=(x, y, back))
@@ -193,8 +194,11 @@ def volume_of(convention: ConventionChoice, projection: Projection, viewport: Vi
     optics = camera.optics
     matrix = optics.clip_from_view / np.abs(optics.clip_from_view[3]).max()
     window, perspective = window_of(camera, 1), optics.pinhole is not None
+    left, right, bottom, top = window
+    if not all(1e-60 < abs(side) < 1e60 for side in (right - left, top - bottom)):
+        raise InputError(f"the image has no usable size (edges {list(window)})", *_PROJECTION)
     skew_px = -matrix[0, 1] * viewport.width / 2
-    reach_y = max(abs(window.bottom), abs(window.top))
+    reach_y = max(abs(bottom), abs(top))
 
     near, far = optics.near_far
     tilted = np.abs(matrix[2, :2]).max() > 1e-12 * np.abs(matrix[2, 2:]).max()
@@ -224,7 +228,7 @@ def _rigid_frame(camera: Camera) -> Floats:
     if not w.any() and image_from_view[2, 3] > 0:
         eye, forward = optics.eye, cross(x, y)
         forward *= -np.sign(forward @ z)
-    elif is_invertible(image_from_view[:, :3]):
+    elif is_invertible(image_from_view[:, :3]) and np.linalg.det(image_from_view[:, :3]):
         eye_view = np.linalg.solve(image_from_view[:, :3], -image_from_view[:, 3])
         eye, forward = transform_points(optics.world_from_view, eye_view.astype(np.float64)), w
     else:
@@ -233,14 +237,16 @@ def _rigid_frame(camera: Camera) -> Floats:
     if rotation is None:
         got = camera.clip_from_view[3].tolist()
         message = f"the projection is neither perspective nor orthographic (its last row is {got})"
-        raise InputError(message, "camera", "projection")
+        raise InputError(message, *_PROJECTION)
     return affine(rotation, eye)
 
 
 def _distortion_after(camera: Camera, old_from_new: Floats) -> Distortion | None:
     distortion: Distortion | None = getattr(camera.projection, "distortion", None)
-    scales = old_from_new / old_from_new[2, 2]
-    if not (distortion and camera.optics.lens) or np.abs(abs(scales) - np.eye(3)).max() > _ROUNDED:
+    if not (distortion and camera.optics.lens):
+        return None
+    scales = old_from_new / np.abs(old_from_new).max()
+    if np.abs(abs(scales) - np.eye(3)).max() > _ROUNDED:
         return None
     if scales[0, 0] > 0 or distortion.model == "fisheye":
         return distortion

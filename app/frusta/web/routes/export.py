@@ -24,8 +24,8 @@ _WORLD = (
 
 
 def _example(**fields: Any) -> ConfigDict:
-    camera = Camera().model_dump(mode="json")
-    return ConfigDict(json_schema_extra={"examples": [{"camera": camera, **fields}]})
+    example = {"camera": Camera().model_dump(mode="json"), **fields}
+    return ConfigDict(defer_build=False, json_schema_extra={"examples": [example]})
 
 
 class ConvertBody(Model):
