@@ -1,0 +1,209 @@
+"""From a text's contents to rigs: each way to put its matrices together, likeliest first."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.analysis.decode import shapes
+from frusta.analysis.decode.calibration import named_k, with_k
+from frusta.analysis.decode.clip import Choice
+from frusta.analysis.decode.contents import Contents, Finding, read_contents
+from frusta.analysis.decode.factors import split_camera_matrix, split_product
+from frusta.analysis.decode.faults import garbled_product
+from frusta.analysis.decode.inference import pose_conventions, with_conventions
+from frusta.analysis.decode.printed import Printed
+from frusta.analysis.decode.rig import Fault, Repair, Rig
+from frusta.camera.conventions import convention_of
+from frusta.camera.forms import pose_as, target_distance
+from frusta.camera.model import Camera
+from frusta.camera.projections import MatrixProjection, Viewport
+from frusta.camera.readouts import plain
+from frusta.errors import TooLargeError
+from frusta.geometry.imaging import OPENCV_FROM_VIEW
+from frusta.geometry.transforms import is_invertible, length
+from frusta.scene.document import MAX_PASTE_CHARS
+
+
+class Paste(NamedTuple):
+    rigs: list[Rig]
+    """As pasted, faults included."""
+    findings: list[Finding]
+    lacks: str | None = None
+    """The view, the projection or the whole camera, if the text does not have it."""
+    either_direction: bool = False
+    """Whether nothing says that the pose is world-to-camera, or the reverse."""
+
+
+def read_paste(
+    text: str, convention: Choice | None, viewport: Viewport | None, current: Camera | None
+) -> Paste:
+    """`current` supplies the pose or the projection that the text lacks."""
+    if len(text) > MAX_PASTE_CHARS:
+        got = f"{len(text):,}"
+        raise TooLargeError(f"text may have {MAX_PASTE_CHARS:,} characters (got {got})", "text")
+    if '"type"' in text:
+        with suppress(ValueError):
+            rig = Rig.of(Camera.model_validate_json(text.strip("\ufeff")))
+            return Paste([replace(rig, reasons=("The text is a Frusta camera.",))], [])
+    stated = None if convention is None else convention_of(convention)
+    fallback = viewport or (current.viewport if current else Viewport())
+    contents = read_contents(text, stated, fallback.aspect)
+    with suppress(ValueError):
+        viewport = viewport or Viewport.model_validate(
+            dict(zip(("width", "height"), contents.size, strict=True))
+        )
+    start = Rig(
+        model=contents.matrix("model"),
+        convention=convention or "opengl",
+        viewport=viewport or fallback,
+    )
+    view, k = contents.view, contents.matrix("k") or named_k(contents)
+    projection = contents.matrix("projection") or contents.calls.projection
+    whole = contents.matrix("combined")
+    if view is not None:
+        called = view is contents.calls.view
+        start = start.changed(view=view, distance=contents.calls.distance if called else None)
+    used = [matrix for matrix in (view, projection) if matrix is not None]
+    known = [
+        fault
+        for fault in contents.calls.faults
+        if any(getattr(contents.calls, name) is m for name in fault.repair.changes for m in used)
+    ]
+
+    lacks = None if view else "view"
+    if (matrix := contents.matrix("camera")) and not (view and (k or projection)) and not whole:
+        rigs, lacks = [_from_camera_matrix(start, matrix, convention, viewport, contents)], None
+    elif whole or (projection and not (k and projection is contents.calls.projection)):
+        pairs = _pairs(replace(start, known=tuple(known)), view, projection, contents, convention)
+        rigs = with_conventions(pairs, contents, convention, viewport, current)
+        lacks = None if whole else lacks
+    elif k:
+        choice = pose_conventions(contents, convention, None, calibrated=True)[0]
+        rigs = [with_k(start.changed(convention=choice), k, viewport, contents)]
+    else:
+        choices = pose_conventions(contents, convention, current, calibrated=False)
+        rigs = [replace(start, convention=choice, known=tuple(known)) for choice in choices]
+        lacks = "projection" if view else "camera"
+    if lacks:
+        rigs = [_completed(rig, lacks, current) for rig in rigs]
+    part = contents.parts.get("view") or contents.parts.get("rotation")
+    return Paste(
+        [replace(rig, reasons=(*contents.reasons, *rig.reasons)) for rig in rigs],
+        contents.findings,
+        lacks,
+        part is not None and part.label not in ("view", "pose") and not whole,
+    )
+
+
+def _from_camera_matrix(
+    rig: Rig, matrix: Printed, convention: Choice | None, size: Viewport | None, contents: Contents
+) -> Rig:
+    rig = rig.changed(convention=pose_conventions(contents, convention, None, calibrated=True)[0])
+    if (factors := split_camera_matrix(matrix, rig.rules.handedness)) is None:
+        return rig.changed(projection=matrix)
+    k, view = factors
+    axes = rig.rules.view_from_internal @ OPENCV_FROM_VIEW
+    contents.reasons.append("It splits into K, with positive focal lengths, and a rigid pose.")
+    return with_k(rig.changed(view=view.scaled(axes.diagonal()[:, None])), k, size, contents)
+
+
+def _pairs(
+    rig: Rig,
+    view: Printed | None,
+    projection: Printed | None,
+    contents: Contents,
+    convention: Choice | None,
+) -> list[Rig]:
+    """Rigs with a view and a projection, whose convention is yet to be settled."""
+    product = contents.matrix("combined")
+    if projection and view:
+        return [_as_multiplied(replace(rig, projection=projection), contents)]
+    if product is None:
+        assert projection is not None
+        return [replace(rig, projection=projection)]
+    if rig.model and contents.parts["combined"].label == "mvp":
+        if is_invertible(rig.model.values):
+            product = product.times(rig.model.inverted())
+        else:
+            rig = rig.changed(model=None)
+    rig = rig.changed(view=shapes.IDENTITY, projection=product, distance=None)
+    if garbled_product(rig):
+        return [rig]
+    halves = split_product(product, rig.rules if convention else None)
+    if contents.engine and not convention:
+        rules = convention_of(contents.engine)
+        proper = np.linalg.det(rules.view_from_internal) * rules.handedness
+        hinted = split_product(product, rules)
+        halves = [half for half in hinted if np.linalg.det(half[0].values) * proper > 0] or halves
+    reasons = ("It splits into a rigid view and a projection.",)
+    return [replace(rig, view=v, projection=p, reasons=reasons) for v, p in halves] or [rig]
+
+
+def _as_multiplied(rig: Rig, contents: Contents) -> Rig:
+    """Hold the parts against their labels, and against their product if that was pasted too."""
+    parts, right = contents.parts, {"view": rig.view, "projection": rig.projection}
+    labels = [parts[role].label for role in ("view", "projection") if role in parts]  # type: ignore[index]
+    if labels == ["projection", "view"]:
+        message = "The view and the projection have changed places: each has the other's name."
+        fault = Fault("multiplication_order", message, Repair("Exchange the two matrices", right))
+        return replace(rig, view=rig.projection, projection=rig.view, known=(fault,))
+    if (product := contents.matrix("combined")) is None:
+        return rig
+    names = ["projection", "view", "model"][: len(rig.matrices)]
+    # Without the model matrix too, and the right orders before the wrong ones.
+    for order in (names, names[:2], *permutations(names), names[1::-1]):
+        made = reduce(Printed.times, (rig.matrices[name] for name in order))
+        slack = 2 * (made.error + product.error.max()) + 1e-12
+        ways = [
+            way
+            for way in (product, product.transposed)
+            if (abs(made.values - way.values) <= slack).all()
+        ]
+        if ways and list(order) == names[: len(order)]:
+            return rig
+        if ways:
+            needed = " · ".join(names[: len(order)])
+            message = (
+                f"The product was multiplied in the wrong order: it equals {' · '.join(order)}, "
+                f"and column vectors need {needed}."
+            )
+            repair = Repair(f"Multiply as {needed}", rig.matrices)
+            model = None if "model" in order else rig.model
+            known = (Fault("multiplication_order", message, repair),)
+            return replace(rig, view=shapes.IDENTITY, projection=ways[0], model=model, known=known)
+    message = "The combined matrix is not the product of the others, and is left out."
+    contents.findings.append(Finding("unused", message))
+    return rig
+
+
+def _completed(rig: Rig, lacks: str, current: Camera | None) -> Rig:
+    """Fill in what the text lacks, from the current camera or else with a plain one."""
+    rules, source = rig.rules, current or Camera(convention=rig.convention)
+    pose, lens = source.pose, source.projection
+    if source.convention != rig.convention:
+        distance = target_distance(pose) or length(source.optics.eye) or 1.0
+        axes = ("world", "view", "camera_object", "euler_order")
+        if any(getattr(rules, name) != getattr(source.rules, name) for name in axes):
+            pose = pose_as("look_at", source.optics.world_from_view, rules, distance)
+        if isinstance(lens, MatrixProjection):
+            rows = (
+                rules.clip_from_internal @ source.optics.clip_from_view @ rules.view_from_internal.T
+            )
+            lens = MatrixProjection(clip_from_view=plain(rows))
+    kept = Rig.of(
+        Camera(convention=rig.convention, pose=pose, projection=lens, viewport=rig.viewport)
+    )
+    if lacks != "projection" and current is not None:
+        rig = replace(rig, view=kept.view, pose=kept.pose, distance=kept.distance)
+    elif lacks != "projection":
+        # At the origin, with view space along the world's axes if that is no mirror.
+        proper = np.linalg.det(rules.view_from_internal) * rules.handedness
+        rig = replace(rig, view=Printed.computed(np.diag([1, 1, proper, 1])))
+    if lacks != "view":
+        rig = replace(rig, projection=kept.projection, lens=kept.lens)
+    source_name = "the current one is kept" if current else "a plain one stands in"
+    return replace(rig, reasons=(*rig.reasons, f"The text has no {lacks}: {source_name}."))

@@ -1,0 +1,58 @@
+"""A calibrated camera: K with its image size and lens distortion."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from frusta.analysis.decode.clip import in_clip_space
+from frusta.analysis.decode.contents import Contents, Finding
+from frusta.analysis.decode.fitting import viewport_round
+from frusta.analysis.decode.printed import Printed, tidy
+from frusta.analysis.decode.rig import Rig
+from frusta.camera.projections import Distortion, Intrinsics, Viewport
+from frusta.geometry.projections import Pinhole, perspective
+
+
+def named_k(contents: Contents) -> Printed | None:
+    """K from `fx = ...` and the like."""
+    number, (width, height) = contents.names.number, contents.size
+    if (fx := number("fx", "flx")) is None:
+        return None
+    cx, cy = number("cx") or (width or 0) / 2, number("cy") or (height or 0) / 2
+    return Printed.computed(Pinhole(fx, number("fy", "fly") or fx, cx, cy).matrix())
+
+
+def with_k(rig: Rig, k: Printed, viewport: Viewport | None, contents: Contents) -> Rig:
+    k = k.scaled(1 / k.values[2, 2])
+    if 0 < k.values[0, 2] < 1 and 0 < k.values[1, 2] < 1:
+        viewport = viewport or rig.viewport
+        k = k.scaled(np.array([[viewport.width], [viewport.height], [1]]))
+        contents.reasons.append("K is in fractions of the image, and is scaled to pixels.")
+    places = zip(Pinhole._fields, ((0, 0), (1, 1), (0, 2), (1, 2), (0, 1)), strict=True)
+    numbers = {name: tidy(k.values[place], k.error[place]) for name, place in places}
+    if viewport is None:
+        viewport = viewport_round(numbers["cx"], numbers["cy"]) if k.finite else rig.viewport
+        message = (
+            f"K does not hold the image's size; {viewport.width} × {viewport.height} is guessed "
+            "from the principal point."
+        )
+        contents.findings.append(Finding("size_assumed", message))
+    lens = None
+    with suppress(ValueError):
+        lens = Intrinsics.model_validate(numbers)
+        if (coefficients := contents.vectors.get("distortion")) is not None:
+            lens = lens.replace(distortion=_distortion(coefficients, contents))
+    pinhole = Pinhole(*np.array(list(numbers.values())))
+    internal = perspective(pinhole.window(viewport.width, viewport.height), 0.1, None)
+    contents.reasons.append("K has no near or far: 0.1 and infinity stand in.")
+    return rig.changed(projection=in_clip_space(internal, rig.rules), lens=lens, viewport=viewport)
+
+
+def _distortion(coefficients: Printed, contents: Contents) -> Distortion:
+    fisheye = contents.names.mentions("fisheye|equidistant") and coefficients.values.size == 4
+    contents.reasons.append(
+        f"The distortion is OpenCV's {'fisheye' if fisheye else 'usual'} model."
+    )
+    return Distortion(
+        model="fisheye" if fisheye else "opencv", coefficients=coefficients.values.tolist()
+    )

@@ -1,0 +1,115 @@
+"""Settling a paste's convention and viewport: from what the user states, or from the numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from frusta.analysis.decode import shapes
+from frusta.analysis.decode.clip import DEPTH_ENDS, Choice, choice_of, forward_z, guess_conventions
+from frusta.analysis.decode.contents import Contents, Finding
+from frusta.analysis.decode.faults import STRUCTURE, find_faults
+from frusta.analysis.decode.fitting import fit_viewport
+from frusta.analysis.decode.mirrors import flipped
+from frusta.analysis.decode.printed import Printed
+from frusta.analysis.decode.projection_faults import degrees_as_radians
+from frusta.analysis.decode.rig import Rig
+from frusta.camera.conventions import convention_of
+from frusta.camera.model import Camera
+from frusta.camera.projections import Viewport
+
+# How much likelier a convention is for being the page's, a call's, or named in the text.
+_CURRENT, _CALLED, _NAMED = 0.55, 0.3, 1.6
+
+
+def with_conventions(
+    rigs: list[Rig],
+    contents: Contents,
+    stated: Choice | None,
+    viewport: Viewport | None,
+    current: Camera | None,
+) -> list[Rig]:
+    """The first rig in each convention that fits it, and the others in their best."""
+    settled: list[Rig] = []
+    for rig in rigs:
+        # A broken matrix says nothing reliable, so ask the repaired ones.
+        sound = [rig, *(repaired for _, repaired in find_faults(rig, STRUCTURE))][-1]
+        size = viewport or fit_viewport(sound.projection, current.viewport if current else None)
+        if stated is None:
+            choices = _guessed(sound, contents, current)[: 1 if settled else 3]
+        else:
+            choices = [_in_clip_space_of(stated, sound.projection, contents)]
+        settled += [replace(rig, convention=choice, viewport=size) for choice in choices]
+    return settled
+
+
+def _guessed(rig: Rig, contents: Contents, current: Camera | None) -> list[Choice]:
+    hints, ranges = {current.rules.name: _CURRENT} if current else {}, tuple(DEPTH_ENDS)
+    if contents.engine:
+        hints[contents.engine] = _NAMED
+    calls = contents.calls
+    if (
+        calls.convention
+        and calls.projection
+        and not {"projection", "combined"} & set(contents.parts)
+    ):
+        called = convention_of(calls.convention)
+        hints.setdefault(called.name, _CALLED)
+        ranges = (called.depth,)
+    if rig.view is not shapes.IDENTITY and np.linalg.det(rig.view.values) > 0:
+        hints.pop("unity", None)  # Its view matrices are mirrors.
+    return [guess.choice for guess in guess_conventions(_unturned(rig.projection), hints, ranges)]
+
+
+def _unturned(projection: Printed) -> Printed:
+    """Without the flips that come from the arguments, and say nothing of the API."""
+    sx, sy = projection.values.diagonal()[:2].tolist()
+    if shapes.is_orthographic(projection):
+        # A 2D camera with y = 0 along the top edge.
+        return flipped(projection, 1) if sy < 0 and projection.allows(1.0)[1, 3] else projection
+    if sx < 0 and sy and (sy < 0 or degrees_as_radians(-sy, float(projection.error[1, 1]))):
+        return flipped(projection, 0, 1)
+    return projection
+
+
+def _in_clip_space_of(stated: Choice, projection: Printed, contents: Contents) -> Choice:
+    """An API fixes clip space, and leaves the view's axes to the program."""
+    rules = convention_of(stated)
+    w_z = projection.values[3, 2]
+    if not shapes.is_perspective(projection) or w_z * forward_z(rules) > 0:
+        return stated
+    zero_to_one, y_down = rules.depth != "-1..1", rules.ndc_y == "down"
+    if w_z < 0:
+        base = "vulkan" if y_down else "webgpu" if zero_to_one else "opengl"
+    elif (projection.values[1, 1] < 0) != y_down:
+        base = "opencv"
+    else:
+        base = "direct3d" if zero_to_one else "babylon"
+    message = (
+        f"The projection looks along {'−' if w_z < 0 else '+'}z, and {rules.label}'s usually looks "
+        f"the other way. It is read with {convention_of(base).label}'s axes."
+    )
+    contents.findings.append(Finding("handedness", message))
+    return choice_of(base, rules.depth, rules.ndc_y)
+
+
+def pose_conventions(
+    contents: Contents, stated: Choice | None, current: Camera | None, *, calibrated: bool
+) -> list[Choice]:
+    """The axes that a pose may be in, when no projection matrix shows them."""
+    if stated is not None:
+        return [stated]
+    engine, view = contents.engine, contents.view
+    if calibrated:
+        return [engine if engine in ("colmap", "open3d", "nerf", "pytorch3d") else "opencv"]
+    if view is contents.calls.view and contents.calls.convention:
+        called = convention_of(contents.calls.convention)
+        alike = current and (current.rules.view, current.rules.world) == (called.view, called.world)
+        return [current.convention if current and alike else called.name]
+    if engine:
+        return [engine]
+    first = current.convention if current else "opengl"
+    if view is None:
+        return [first]
+    both = [first, "opengl" if convention_of(first).view == "+X -Y +Z" else "opencv"]
+    # R and t are how vision libraries keep a pose.
+    return both[::-1] if "view" not in contents.parts and both[1] == "opencv" else both

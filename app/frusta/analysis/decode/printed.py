@@ -1,0 +1,121 @@
+"""Numbers that are known only as well as they were printed, and the round ones they stand for."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.camera.fields import LARGEST, SMALLEST
+from frusta.geometry.arrays import Bools, Floats
+
+# What a few operations leave of a number, in each precision.
+FLOAT32_NOISE, FLOAT64_NOISE = 3e-7, 1e-14
+
+
+class Printed(NamedTuple):
+    """An array, and how far each entry may be from the value that the program held."""
+
+    values: Floats
+    error: Floats
+
+    @classmethod
+    def computed(cls, values: Floats, noise: float = FLOAT64_NOISE) -> "Printed":
+        """Entries that no camera could hold become infinite or zero."""
+        values = np.where(np.abs(values) < SMALLEST, 0.0, values)
+        values = np.where(np.abs(values) > LARGEST, np.inf, values)
+        return cls(values, noise * np.where(np.isfinite(values), np.abs(values), 0))
+
+    @classmethod
+    def stored(cls, values: Floats) -> "Printed":
+        """Numbers with all their digits, which may still have been through float32."""
+        single = np.array_equal(values.astype(np.float32), values, equal_nan=True)
+        return cls.computed(values, FLOAT32_NOISE if single else FLOAT64_NOISE)
+
+    @classmethod
+    def read(cls, numerals: Sequence[str]) -> "Printed":
+        """Printers drop trailing zeros, so the longest numerals show the precision of them all."""
+        values, noise = cls.stored(np.array([float(numeral) for numeral in numerals]))
+        places, figures = np.array([_precision(numeral) for numeral in numerals]).T
+        if places.max() < 2:  # Typed, and meant exactly.
+            return cls.computed(values)
+        if figures.max() < 11:
+            noise = cls.computed(values, FLOAT32_NOISE).error
+        by_figures = np.where(figures > 0, places + figures.max() - figures, places.max())
+        return cls(values, noise + 0.5 * 10.0 ** -np.minimum(by_figures, places.max()))
+
+    @property
+    def transposed(self) -> "Printed":
+        return Printed(self.values.T, self.error.T)
+
+    @property
+    def finite(self) -> bool:
+        return bool(np.isfinite(self.values).all())
+
+    def reshaped(self, *shape: int) -> "Printed":
+        return Printed(self.values.reshape(shape), self.error.reshape(shape))
+
+    def scaled(self, factors: Floats | float) -> "Printed":
+        return Printed(self.values * factors, self.error * np.abs(factors))
+
+    def times(self, other: "Printed") -> "Printed":
+        error = self.error @ np.abs(other.values) + np.abs(self.values) @ other.error
+        return Printed(self.values @ other.values, error)
+
+    def inverted(self) -> "Printed":
+        inverse = np.asarray(np.linalg.inv(self.values), dtype=np.float64)
+        return Printed(inverse, np.abs(inverse) @ self.error @ np.abs(inverse))
+
+    def allows(self, values: Floats | float, slack: float = 1.0) -> Bools:
+        """Which entries could be these values. NaN could be anything."""
+        return ~(np.abs(self.values - values) > slack * self.error + 1e-15)
+
+
+def _precision(numeral: str) -> tuple[int, int]:
+    """Decimal places and significant figures."""
+    mantissa, _, exponent = numeral.lstrip("+-").partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    figures = len((whole + fraction).lstrip("0")) if mantissa[0] not in "ni" else 0
+    return min(max(len(fraction) - int(exponent or 0), -40), 40), min(figures, 20)
+
+
+class Rounded(NamedTuple):
+    value: float
+    chance: float
+    """How often so round a number would fall in so small a range by luck."""
+
+
+def roundest(estimate: float, low: float, high: float) -> Rounded:
+    """The number with the fewest digits from `low` to `high`."""
+    if low <= 0 <= high:
+        return Rounded(0.0, min(float(high - low), 1.0))
+    if SMALLEST < abs(low) < LARGEST and SMALLEST < abs(high) < LARGEST and low < high:
+        first = math.floor(math.log10(max(abs(low), abs(high))))
+        for step in (k * 10.0**power for power in range(first, first - 14, -1) for k in (1, 0.5)):
+            least, most = math.ceil(low / step), math.floor(high / step)
+            if least <= most:
+                count = round(min(most, max(least, estimate / step)))
+                return Rounded(float(f"{count * step:.15g}"), float(high - low) / step)
+    return Rounded(float(estimate), 1.0)
+
+
+def tidy(value: float, error: float) -> float:
+    """The round number that this stands for; if none stands out, itself without idle digits."""
+    rounded = roundest(value, value - error, value + error)
+    if rounded.chance < 0.1:
+        return rounded.value
+    slack = min(error / 20, abs(value) * 1e-7)
+    return roundest(value, value - slack, value + slack).value
+
+
+def digits(value: float | None) -> float:
+    """How unlikely someone is to have typed this: 0 for 0.1 or 100, 4 for 0.5026."""
+    if not value or not math.isfinite(value):
+        return 0.0
+    figures = f"{abs(value):.13e}".partition("e")[0].replace(".", "").rstrip("0")
+    return 0.0 if figures == "1" else len(figures) - 0.5 * figures.endswith("5")
+
+
+def amount(value: float | None) -> str:
+    """For a sentence."""
+    return "infinite" if value is None else f"{float(f'{value:.4g}') + 0.0:g}"

@@ -1,0 +1,150 @@
+"""Faults in what a projection was given: the angle's unit, the aspect, near and far, a flip."""
+
+import math
+
+import numpy as np
+
+from frusta.analysis.decode import shapes
+from frusta.analysis.decode.clip import DEPTH_ENDS, SWAPPED, choice_of, forward_z, read_depths
+from frusta.analysis.decode.faults import Finder, depth_repair
+from frusta.analysis.decode.printed import Printed, amount, digits, tidy
+from frusta.analysis.decode.rig import Fault, Repair, Rig
+from frusta.camera.projections import Perspective
+
+# Any angle in radians that makes sense as a fov is below this many degrees.
+TINY_FOV_DEG = 2.7
+
+
+def _has_fov(rig: Rig) -> bool:
+    matrix = rig.projection
+    if not (rig.has_raw_projection or isinstance(rig.lens, Perspective)):
+        return False
+    centred = matrix.allows(0.0)[(0, 0, 1, 2, 2), (1, 2, 2, 0, 1)].all()
+    return bool(centred and matrix.values[1, 1]) and shapes.is_unit_perspective(matrix)
+
+
+def _zoomed(rig: Rig, label: str, x: float, y: float) -> Repair:
+    return Repair(label, {"projection": rig.projection.scaled(np.array([[x], [y], [1], [1]]))})
+
+
+def degrees_as_radians(scale: float, error: float) -> float | None:
+    """The round number of degrees that, taken as radians, gives `scale` as 1/tan(fov/2)."""
+    fov_rad = 2 * math.atan(1 / scale)
+    slack = 2 * error / (1 + scale * scale) + 1e-12
+    if digits(tidy(math.degrees(fov_rad), math.degrees(slack))) <= 2.5 and slack < 1e-4:
+        return None
+    turns = [fov_rad + 2 * math.pi * turn for turn in range(2, 25)]
+    # Few enough candidates must fit for luck to be ruled out; a negative scale needs no luck.
+    for step in (5, 1):
+        if 2 * slack * len(turns) / step < (5e-4 if scale > 0 else 0.5):
+            for angle in turns:
+                if abs(math.remainder(angle, step)) <= slack:
+                    return float(round(angle))
+    return None
+
+
+def angle_units(rig: Rig) -> Fault | None:
+    if not _has_fov(rig):
+        return None
+    rules, error = rig.rules, float(rig.projection.error[1, 1])
+    signs = rules.view_from_internal.diagonal() * rules.clip_from_internal.diagonal()
+    sx, sy = (rig.projection.values.diagonal() * signs)[:2].tolist()
+    fov_deg, turned = math.degrees(2 * math.atan(1 / abs(sy))), sx < 0 and sy < 0
+    # Only a negative tangent flips x: y alone may be the API's doing.
+    scale = math.copysign(sy, sx)
+    meant_deg = degrees_as_radians(scale, max(error, 1e-7 * abs(sy)))
+    if meant_deg is not None and (sx > 0 or turned or error < 1e-5):
+        message = (
+            f"The fov of {meant_deg:g} degrees was taken as radians, which gives "
+            f"{amount(fov_deg)}°{' and turns the picture by 180°' if sx < 0 else ''}."
+        )
+        zoom = 1 / math.tan(math.radians(meant_deg) / 2) / scale
+        return Fault(
+            "angle_units", message, _zoomed(rig, f"Use a fov of {meant_deg:g}°", zoom, zoom)
+        )
+    if turned:
+        message = (
+            "Both of the projection's scales are negative, which turns the picture by 180°. "
+            "A fov in degrees does that where radians are expected."
+        )
+        zoom = math.sqrt(3) / scale
+        return Fault("angle_units", message, _zoomed(rig, "Use a fov of 60°", zoom, zoom))
+    if 0.15 < fov_deg < TINY_FOV_DEG:
+        meant_deg = math.degrees(fov_deg)
+        usual = abs(math.remainder(meant_deg, 5)) < 0.06 and digits(tidy(fov_deg, 1e-4)) > 1
+        meant_deg = round(meant_deg) if usual else float(f"{meant_deg:.4g}")
+        message = (
+            f"The fov is only {amount(fov_deg)}°: it looks like {amount(fov_deg)} radians "
+            f"({meant_deg:g}°) given where degrees are expected."
+        )
+        zoom = 1 / math.tan(math.radians(meant_deg) / 2) / abs(sy)
+        repair = _zoomed(rig, f"Use a fov of {meant_deg:g}°", zoom, zoom)
+        return Fault("angle_units", message, repair, certain=usual)
+    return None
+
+
+def wrong_aspect(rig: Rig) -> Fault | None:
+    """Other stretches are left alone: pixels need not be square."""
+    if not _has_fov(rig):
+        return None
+    (sx, sy), errors = np.abs(rig.projection.values.diagonal()[:2]), rig.projection.error.diagonal()
+    aspect, viewport = float(sy / sx), rig.viewport
+    slack = float(errors[0] / sx + errors[1] / sy) + 1e-6
+    if abs(aspect / viewport.aspect - 1) < 0.01 + slack:
+        return None
+    if abs(aspect - viewport.width // viewport.height) <= slack * aspect:
+        cause = f"the integer division {viewport.width} / {viewport.height} gives that"
+    elif abs(aspect * viewport.aspect - 1) <= slack:
+        cause = "it is height over width"
+    else:
+        return None
+    return Fault(
+        "aspect",
+        f"The aspect is {amount(aspect)}, and the viewport's is {amount(viewport.aspect)}: {cause}.",
+        _zoomed(rig, f"Use an aspect of {amount(viewport.aspect)}", aspect / viewport.aspect, 1),
+    )
+
+
+def wrong_depths(rig: Rig) -> Fault | None:
+    """Near and far swapped or negative, or a matrix made for another API's depth range."""
+    matrix, rules = rig.projection, rig.rules
+    if not (rig.has_raw_projection and shapes.is_plain(matrix)):
+        return None
+    read = {ends: read_depths(matrix, ends, forward_z(rules)) for ends in DEPTH_ENDS}
+    own, swapped = read.pop(rules.depth), SWAPPED[rules.depth]
+    others = [(d.cost - 0.6 * (ends == swapped), ends, d) for ends, d in read.items() if d]
+    if not others:
+        if own:
+            return None
+        message = "Near and far are not both ahead of the eye: they are positive distances."
+        far = None if matrix.values[3, 2] else 1000.0
+        return Fault(
+            "near_far", message, depth_repair(rig, "Set near to 0.1", 0.1, far, rules.depth)
+        )
+    _, ends, meant = min(others)
+    planes = f"near {amount(meant.near)} and far {amount(meant.far)}"
+    excuse = None
+    if ends != "1..-1":
+        choice = choice_of(rules.name, ends, rules.ndc_y)
+        excuse = Repair(f"Keep the matrix: the depth range is {ends}", {"convention": choice})
+    if own is None and ends in (swapped, "1..-1"):
+        message = (
+            f"Near and far are swapped: the matrix has near {amount(meant.far)} and far "
+            f"{amount(meant.near)}, so the usual depth test keeps what is farthest."
+        )
+        repair = depth_repair(rig, "Swap near and far", meant.near, meant.far, rules.depth)
+        return Fault("near_far", message, repair, excuse)
+    certain = own is None or (meant.cost + 1.4 <= own.cost and meant.chance < 1e-3)
+    if own and not certain and not (meant.cost + 0.9 < own.cost and meant.chance < 0.02):
+        return None
+    effect = f"puts near at {amount(own.near)}" if own else "clips it in the wrong places"
+    message = (
+        f"The projection was made for depth {ends}, where it has {planes}. "
+        f"{rules.label} uses {rules.depth}, which {effect}."
+    )
+    label = f"Rebuild the projection for depth {rules.depth}"
+    repair = depth_repair(rig, label, meant.near, meant.far, rules.depth)
+    return Fault("depth_range", message, repair, excuse, certain)
+
+
+PROJECTION: tuple[Finder, ...] = (angle_units, wrong_aspect, wrong_depths)

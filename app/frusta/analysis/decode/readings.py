@@ -1,0 +1,174 @@
+"""The cameras that a text may mean, likeliest first, and what is worth saying about it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.analysis.decode import shapes
+from frusta.analysis.decode.assembly import Paste, read_paste
+from frusta.analysis.decode.clip import Choice, forward_z, read_depths
+from frusta.analysis.decode.contents import Finding
+from frusta.analysis.decode.faults import STRUCTURE, find_faults
+from frusta.analysis.decode.mirrors import is_level, miss, mirrored
+from frusta.analysis.decode.printed import amount
+from frusta.analysis.decode.projection_faults import PROJECTION
+from frusta.analysis.decode.rig import Fault, Rig
+from frusta.camera.forms import same_pose, same_projection
+from frusta.camera.model import Camera
+from frusta.camera.projections import MatrixProjection, Perspective, Viewport
+from frusta.geometry.arrays import Floats
+from frusta.geometry.transforms import length
+
+MAX_READINGS = 5
+_CORRECTED = "Corrected"
+
+
+class Reading(NamedTuple):
+    camera: Camera
+    summary: str
+    reasons: list[str]
+    world_from_object: Floats | None
+    corrected: bool
+    """Whether this is what the text was meant to say, and not what it says."""
+
+
+class Decoded(NamedTuple):
+    readings: list[Reading]
+    findings: list[Finding]
+
+
+@np.errstate(all="ignore")
+def decode(
+    text: str,
+    convention: Choice | None = None,
+    viewport: Viewport | None = None,
+    camera: Camera | None = None,
+) -> Decoded:
+    """Read pasted matrices or calls. `camera` supplies a pose or projection that they lack."""
+    paste = read_paste(text, convention, viewport, camera)
+    pasted = paste.rigs[0]
+    found = list(find_faults(pasted, (*STRUCTURE, *PROJECTION, mirrored)))
+    faults, repaired = [fault for fault, _ in found], found[-1][1] if found else pasted
+    findings = [Finding(fault.code, fault.message) for fault in faults]
+    if pasted.camera is None:
+        message = "These matrices are too close to singular, or too large, to draw with."
+        return Decoded([], findings or [Finding("invertible", message)])
+
+    readings: list[Reading] = []
+    for note, rig in _candidates(paste, faults, repaired):
+        if len(readings) < MAX_READINGS and (made := rig.camera) is not None:
+            model = rig.world_from_object
+            if not any(_alike(made, model, reading) for reading in readings):
+                summary = f"{note}: {summary_of(made)}" if note else summary_of(made)
+                readings.append(
+                    Reading(made, summary, _reasons(rig, made), model, note == _CORRECTED)
+                )
+    return Decoded(readings, [*findings, *paste.findings, *_doubts(paste, repaired)])
+
+
+def _candidates(paste: Paste, faults: list[Fault], repaired: Rig) -> Iterator[tuple[str, Rig]]:
+    first = paste.rigs[0]
+    labels = dict.fromkeys(fault.repair.label for fault in faults)
+    reasons = (*repaired.reasons, *(f"Corrected: {s[0].lower()}{s[1:]}." for s in labels))
+    corrected = _CORRECTED, replace(repaired, reasons=reasons)
+    if any(fault.certain for fault in faults):
+        excuses = [(f.code, f.excuse) for f in faults[:1] if f.excuse]
+        excused = [("", first.changed(**excuse.changes)) for _, excuse in excuses]
+        # Reversed depth is the same picture, and far more often meant than not.
+        reversed_depth = [code for code, _ in excuses] == ["near_far"]
+        yield from excused if reversed_depth else [("As pasted", first)]
+        yield corrected
+        yield from excused
+        return
+    rigs = [("", rig) for rig in paste.rigs]
+    if paste.either_direction:
+        posed = paste.rigs if paste.lacks == "projection" else paste.rigs[:1]
+        rigs += [("As camera-to-world", inverse_of(rig)) for rig in posed]
+    if paste.lacks == "projection":
+        rigs.sort(key=lambda item: -_naturalness(item[1]))
+    yield from rigs
+    if any(fault.code != "mirrored" for fault in faults):
+        yield corrected
+
+
+def inverse_of(rig: Rig) -> Rig:
+    reasons = (*rig.reasons, "The pose is taken as camera-to-world, and inverted.")
+    return rig.changed(view=shapes.as_affine(rig.view.inverted()), reasons=reasons, distance=None)
+
+
+def _naturalness(rig: Rig) -> int:
+    """Cameras tend to stand upright and face the origin."""
+    gap = miss(rig.view, rig.rules, np.zeros(3))
+    return is_level(rig.view, rig.rules) + (gap < length(rig.view.values[:3, 3]) / 2)
+
+
+def _alike(camera: Camera, model: Floats | None, reading: Reading) -> bool:
+    other = reading.camera
+    same = camera.convention == other.convention and np.array_equal(
+        model, reading.world_from_object
+    )  # type: ignore[arg-type]
+    return same and same_pose(camera, other, 1e-6) and same_projection(camera, other)
+
+
+def summary_of(camera: Camera) -> str:
+    optics, rules = camera.optics, camera.rules
+    if isinstance(camera.projection, MatrixProjection):
+        lens = "a matrix that no simpler camera matches"
+    else:
+        near, far = optics.near_far
+        kind = f"fov {amount(optics.fov_deg[1])}°" if optics.fov_deg else "orthographic"
+        if isinstance(fov := camera.projection, Perspective):
+            kind = f"fov x {amount(fov.fov_x_deg)}°" if fov.fov_x_deg else kind
+            kind += f", aspect {amount(fov.aspect or camera.viewport.aspect)}"
+        lens = f"{kind}, near {amount(near)}, far {amount(far)}"
+    depth = "reversed depth" if rules.depth == "1..0" else f"depth {rules.depth}"
+    flip = ", y down" if rules.ndc_y == "down" else ""
+    eye = ", ".join(amount(round(value, 6)) for value in optics.eye.tolist())
+    return f"{rules.label} ({depth}{flip}), {lens}, eye at ({eye})"
+
+
+def _reasons(rig: Rig, camera: Camera) -> list[str]:
+    reasons, rules = list(rig.reasons), rig.rules
+    if rig.lens is not None or isinstance(camera.projection, MatrixProjection):
+        return reasons
+    near, far = camera.optics.near_far
+    hand = "right" if np.linalg.det(rules.view_from_internal) > 0 else "left"
+    way = "+z" if forward_z(rules) > 0 else "−z"
+    reasons.append(f"The projection looks along {way}, in a {hand}-handed view space.")
+    if rules.ndc_y == "down":
+        reasons.append("It flips y, as Vulkan's clip space needs.")
+    kind = "reversed, 1..0," if rules.depth == "1..0" else rules.depth
+    reasons.append(f"With depth {kind} near is {amount(near)} and far is {amount(far)}.")
+    return reasons
+
+
+def _doubts(paste: Paste, rig: Rig) -> Iterator[Finding]:
+    """What the numbers leave open."""
+    rules, forward = rig.rules, forward_z(rig.rules)
+    depths = read_depths(rig.projection, rules.depth, forward) if rig.lens is None else None
+    if depths and shapes.is_plain(rig.projection):
+        ranges = dict.fromkeys(other.rules.depth for other in paste.rigs)
+        read = {ends: read_depths(rig.projection, ends, forward) for ends in ranges}
+        nears = [f"{amount(d.near)} under {ends}" for ends, d in read.items() if d]
+        if len(nears) > 1:
+            message = f"A matrix does not state its depth range: near is {', or '.join(nears)}."
+            yield Finding("ambiguous_depth", message)
+        if (rules.name, rules.depth, rules.ndc_y) == ("vulkan", "-1..1", "down"):
+            message = (
+                "The projection flips y as for Vulkan, but has OpenGL's depth, -1..1. Vulkan clips "
+                "at 0; with GLM, define GLM_FORCE_DEPTH_ZERO_TO_ONE."
+            )
+            yield Finding("depth_range", message)
+        low, high = depths.far_range
+        if math.isinf(high) and depths.near * 1e12 > low:
+            message = f"Far is infinite, or anywhere past {amount(low)}: the digits cannot tell."
+            yield Finding("far_uncertain", message)
+        elif math.isfinite(high) and high - low > 0.02 * abs(high):
+            message = f"The digits cannot fix far: it is between {amount(low)} and {amount(high)}."
+            yield Finding("far_uncertain", message)
+    if paste.either_direction and not rig.view.times(rig.view).allows(np.eye(4), 2).all():
+        message = "Nothing says whether the pose is world-to-camera or camera-to-world."
+        yield Finding("ambiguous_pose", message)

@@ -1,0 +1,119 @@
+"""A camera's matrices as the user has them, which may be too broken to be a `Camera`."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frusta.analysis.decode import shapes
+from frusta.analysis.decode.clip import Choice
+from frusta.analysis.decode.fitting import fit_pose, fit_projection
+from frusta.analysis.decode.printed import Printed
+from frusta.camera.conventions import Convention, convention_of
+from frusta.camera.forms import target_distance
+from frusta.camera.model import Camera
+from frusta.camera.poses import MatrixPose, Pose
+from frusta.camera.projections import MatrixProjection, Projection, Viewport
+from frusta.camera.readouts import plain
+from frusta.geometry.arrays import Floats
+
+
+class Repair(NamedTuple):
+    label: str
+    changes: dict[str, Any]
+    """New values for a rig's fields."""
+
+
+class Fault(NamedTuple):
+    code: str
+    message: str
+    repair: Repair
+    excuse: Repair | None = None
+    """A convention under which the same matrices would be right."""
+    certain: bool = True
+    """If not, it is a fault only where it hides the object."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """Matrices are in `convention`'s own spaces."""
+
+    view: Printed = shapes.IDENTITY
+    projection: Printed = shapes.IDENTITY
+    model: Printed | None = None
+    convention: Choice = "opengl"
+    viewport: Viewport = field(default_factory=Viewport)
+    # The forms that the matrices came from, where they were not pasted as matrices.
+    pose: Pose | None = None
+    lens: Projection | None = None
+    # From the eye to the target, if the text gives one.
+    distance: float | None = None
+    # Faults that show in the text, and no longer in the matrices.
+    known: tuple[Fault, ...] = ()
+    reasons: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, camera: Camera, world_from_object: Floats | None = None) -> "Rig":
+        given = camera.projection
+        # The camera's own matrix has been through its internal form, and picked up noise.
+        matrix = camera.clip_from_view
+        matrix = np.array(given.clip_from_view) if isinstance(given, MatrixProjection) else matrix
+        return cls(
+            Printed.stored(camera.view_from_world),
+            Printed.stored(matrix),
+            None if world_from_object is None else Printed.computed(world_from_object),
+            camera.convention,
+            camera.viewport,
+            camera.pose,
+            camera.projection,
+            target_distance(camera.pose),
+        )
+
+    @property
+    def rules(self) -> Convention:
+        return convention_of(self.convention)
+
+    @property
+    def matrices(self) -> dict[str, Printed]:
+        named = {"view": self.view, "projection": self.projection, "model": self.model}
+        return {name: matrix for name, matrix in named.items() if matrix is not None}
+
+    @property
+    def has_raw_projection(self) -> bool:
+        return self.lens is None or isinstance(self.lens, MatrixProjection)
+
+    @property
+    def world_from_object(self) -> Floats | None:
+        """None also for a model matrix that is not affine: that is folded into the camera."""
+        if self.model is None or not (self.model.finite and shapes.is_affine(self.model)):
+            return None
+        return shapes.as_affine(self.model).values
+
+    def changed(self, **changes: Any) -> "Rig":
+        """A copy that forgets what was known of the matrices that it replaces."""
+        forms = {"view": "pose", "projection": "lens"}
+        stale: dict[str, Any] = {form: None for name, form in forms.items() if name in changes}
+        known = tuple(f for f in self.known if f.repair.changes.keys().isdisjoint(changes))
+        return replace(self, **(stale | {"known": known} | changes))
+
+    @cached_property
+    def camera(self) -> Camera | None:
+        """What a GPU would draw with these; None if that is nothing at all."""
+        if not all(matrix.finite for matrix in self.matrices.values()):
+            return None
+        rules, folded = self.rules, self.model is not None and not shapes.is_affine(self.model)
+        try:
+            if folded or not shapes.is_affine(self.view):
+                product = self.projection.values @ self.view.values
+                product = product @ self.model.values if self.model and folded else product
+                pose: Pose = MatrixPose(view_from_world=plain(np.eye(4)))
+                lens: Projection = MatrixProjection(clip_from_view=plain(product))
+            else:
+                pose = self.pose or fit_pose(self.view, rules, self.distance)
+                lens = self.lens or fit_projection(self.projection, rules, self.viewport)
+            return Camera(
+                convention=self.convention, pose=pose, projection=lens, viewport=self.viewport
+            )
+        except ValueError:
+            return None

@@ -1,0 +1,62 @@
+"""What kind of matrix a 4x4 is, to within its printed digits. NaN may be anything."""
+
+import numpy as np
+
+from frusta.analysis.decode.printed import Printed
+from frusta.geometry.arrays import Floats
+from frusta.geometry.transforms import is_invertible
+
+IDENTITY = Printed.computed(np.eye(4))
+_OFF_DIAGONAL = ~np.eye(3, dtype=np.bool_)
+
+
+def is_affine(matrix: Printed) -> bool:
+    slack = np.minimum(matrix.error[3], 0.05) + np.array([1e-7, 1e-7, 1e-7, 1e-6])
+    return not (np.abs(matrix.values[3] - (0, 0, 0, 1)) > slack).any()
+
+
+def is_rigid(matrix: Printed) -> bool:
+    """Whether the top-left 3x3 is a rotation or a mirror."""
+    linear = matrix.values[:3, :3]
+    slack = min(4 * matrix.error[:3, :3].max() + 1e-12, 0.05)
+    return bool(np.abs(linear @ linear.T - np.eye(3)).max() <= slack)
+
+
+def has_square_rows(linear: Floats) -> bool:
+    """Whether the rows of a 3x3 are at right angles, whatever their lengths."""
+    rows = linear / np.linalg.norm(linear, axis=1, keepdims=True)
+    return bool(np.abs(rows @ rows.T - np.eye(3)).max() < 0.02)
+
+
+def is_perspective(matrix: Printed) -> bool:
+    """Whether the eye is at the origin and looks along z. Skew and an oblique near plane pass."""
+    zero = matrix.allows(0.0)
+    return bool(zero[(1, 0, 1, 3, 3, 3), (0, 3, 3, 0, 1, 3)].all() and matrix.values[3, 2] != 0)
+
+
+def is_unit_perspective(matrix: Printed) -> bool:
+    """Whether w is also the plain distance, as every library makes it."""
+    return is_perspective(matrix) and abs(abs(matrix.values[3, 2]) - 1) < 1e-6
+
+
+def is_orthographic(matrix: Printed) -> bool:
+    return is_affine(matrix) and bool(matrix.allows(0.0)[:3, :3][_OFF_DIAGONAL].all())
+
+
+def is_plain(matrix: Printed) -> bool:
+    """Whether it is a projection whose near and far planes face the camera."""
+    upright = is_perspective(matrix) and bool(matrix.allows(0.0)[2, :2].all())
+    return upright or is_orthographic(matrix)
+
+
+def is_inverse_perspective(matrix: Printed) -> bool:
+    if is_perspective(matrix) or is_affine(matrix) or not matrix.allows(0.0)[2, :3].all():
+        return False
+    return is_invertible(matrix.values) and is_unit_perspective(matrix.inverted())
+
+
+def as_affine(matrix: Printed) -> Printed:
+    """A 3x4, or the top of a 4x4, with an exact last row."""
+    values, error = np.eye(4), np.zeros((4, 4))
+    values[:3], error[:3] = matrix.values[:3], matrix.error[:3]
+    return Printed(values, error)

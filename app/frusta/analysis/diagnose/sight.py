@@ -1,0 +1,143 @@
+"""Where a box is in a camera's view, and by how much it misses."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.analysis.decode.printed import amount
+from frusta.camera.batches import cull_boxes, depth_steps, project
+from frusta.camera.model import Camera
+from frusta.geometry.arrays import Floats
+from frusta.geometry.frustum import FAR, NEAR
+from frusta.geometry.transforms import box_corners, length, transform_points
+
+_SIDES = ("left of", "right of", "below", "above")
+
+
+class Check(NamedTuple):
+    code: str
+    passed: bool
+    message: str
+
+
+class Box:
+    """A box in object space, and its place in the world."""
+
+    def __init__(self, bounds: Floats, world_from_object: Floats | None) -> None:
+        self.bounds, self.world_from_object = bounds, world_from_object
+        self.corners = box_corners(bounds)
+        if world_from_object is not None:
+            self.corners = transform_points(world_from_object, self.corners)
+        self.centre: Floats = self.corners.mean(axis=0)
+        self.radius = max(map(length, (self.corners - self.centre).tolist()))
+
+
+class Sight:
+    def __init__(self, camera: Camera, box: Box) -> None:
+        self.camera, self.box = camera, box
+        self.pixels, self.depths, self._corners_seen = project(camera, box.corners)
+        planes = camera.optics.planes
+        self.inside: Floats = (planes[:, :3] @ box.corners.T + planes[:, 3:]).max(axis=1)
+        """How far the box reaches past each plane, into the frustum."""
+
+    @cached_property
+    def visible(self) -> bool:
+        if self._corners_seen.any():
+            return True
+        return bool(
+            cull_boxes(self.camera, self.box.bounds, "exact", self.box.world_from_object)[0]
+        )
+
+    @property
+    def within_sides(self) -> bool:
+        return bool((self.inside[:NEAR] >= 0).all()) and not self.behind
+
+    @property
+    def behind(self) -> bool:
+        """A parallel camera can see behind itself."""
+        parallel = self.camera.optics.pinhole is None
+        return (
+            not self.visible and self.depths.max() < 0 and not (parallel and self.inside[NEAR] >= 0)
+        )
+
+    @property
+    def size_px(self) -> Floats:
+        """NaN if part of the box has no pixel."""
+        return np.asarray(np.ptp(self.pixels, axis=0))
+
+    @property
+    def depth_step(self) -> float:
+        """What one step of the depth buffer spans at the box."""
+        depth_format = "float32" if self.camera.rules.reversed_buffer else "unorm24"
+        return float(depth_steps(self.camera, [self.depths.mean()], depth_format)[0])  # type: ignore[arg-type]
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """Those that mean nothing after an earlier failure are left out."""
+        nearest, farthest = self.depths.min(), self.depths.max()
+        if self.behind:
+            return [Check("in_front", False, f"The box is {_units(-farthest)} behind the camera.")]
+        place = f"The box is from {amount(nearest)} to {amount(farthest)} ahead of the camera."
+        checks = [Check("in_front", True, place), self._plane(NEAR), self._plane(FAR)]
+        if (framed := self._framed(all(check.passed for check in checks))) is not None:
+            checks.append(framed)
+        return checks + ([self._size(), self._precision()] if self.visible else [])
+
+    @property
+    def clear(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    def _plane(self, index: int) -> Check:
+        name, distance = ("near", "far")[index - NEAR], self.camera.optics.near_far[index - NEAR]
+        plane = f"{name} ({amount(distance)})" if distance is not None else name
+        if self.visible or self.inside[index] >= 0:
+            side = "past" if index == NEAR else "before"
+            return Check(name, True, f"It has a part {side} {plane}.")
+        side = "short of" if index == NEAR else "beyond"
+        return Check(name, False, f"The box is {_units(-self.inside[index])} {side} {plane}.")
+
+    def _framed(self, in_range: bool) -> Check | None:
+        if self.visible:
+            whole = "All" if self._corners_seen.all() else "Part"
+            return Check("in_frame", True, f"{whole} of it is in the picture.")
+        side = int(self.inside[:NEAR].argmin())
+        if self.inside[side] < 0:
+            low, high = self.pixels.min(axis=0), self.pixels.max(axis=0)
+            viewport = self.camera.viewport
+            gap_px = (-high[0], low[0] - viewport.width, low[1] - viewport.height, -high[1])[side]
+            gap = f" ({amount(gap_px)} pixels)" if gap_px > 0 else ""
+            message = f"The box is {_units(-self.inside[side])}{gap} {_SIDES[side]} the picture."
+            return Check("in_frame", False, message)
+        if in_range:
+            return Check("in_frame", False, "No part of the box is inside all six planes at once.")
+        return None
+
+    def _size(self) -> Check:
+        width, height = self.size_px
+        if np.isnan(width + height):
+            return Check(
+                "size", True, "It reaches past the camera, and so fills much of the picture."
+            )
+        message = (
+            f"The box is {float(f'{width:.3g}'):g} pixels wide and {float(f'{height:.3g}'):g} high."
+        )
+        return Check("size", bool(max(width, height) >= 1 or not self.box.radius), message)
+
+    def _precision(self) -> Check:
+        step, near = self.depth_step, self.camera.optics.near_far[0] or 0.0
+        if not np.isfinite(step):
+            return Check("depth_precision", True, "Its centre is clipped, and has no stored depth.")
+        buffer = "a float" if self.camera.rules.reversed_buffer else "a 24-bit"
+        message = f"One step of {buffer} depth buffer spans {amount(step)} at the box"
+        parallel = self.camera.optics.pinhole is None
+        wasted = parallel or near < self.depths.mean() / 5000
+        if wasted and step > self.box.radius / 100 > 0:
+            cause = "far − near is too long" if parallel else f"near ({amount(near)}) is too small"
+            return Check("depth_precision", False, f"{message}, so surfaces will fight: {cause}.")
+        return Check("depth_precision", True, f"{message}.")
+
+
+def _units(distance: float) -> str:
+    text = f"{float(f'{distance:.3g}'):g}"
+    return f"{text}.0" if len(text) == 1 else text
