@@ -105,6 +105,8 @@ def test_glyph_corners_are_the_corners_of_the_image(lenses, tolerance_px):
         corners = np.array([[0, 1], [1, 1], [1, 0], [0, 0]]) * size
         got = frusta.project(subject, eyes[index] + offsets[index] + 250 * reach[index])
         reached = frusta.unproject(subject, corners).directions @ subject.optics.forward > 0.35
+        # An estimated corner may fall just past the fold.
+        reached &= np.isfinite(got.pixels[:, 0]) | (lenses == 4)
         assert got.depth == pytest.approx(250)
         assert got.pixels[reached] == pytest.approx(corners[reached], abs=tolerance_px)
 

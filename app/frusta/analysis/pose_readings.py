@@ -81,9 +81,9 @@ def rank(cameras: CameraSet, clouds: Sequence[Floats] = ()) -> list[RankedReadin
     scores = np.average(support, axis=1, weights=weights).round(2)
     best = scores.argmax()
     plausible = scores > scores[best] - _CLOSE
-    # Without points to settle it, a reading that any one clue clearly favours stays in.
-    for column in support.T[: 1 if clouds and support[best, 0] > 0.9 else None]:
-        plausible |= (column > column[best] + 0.25) & (column > column.max() - _CLOSE)
+    # A reading that any one clue clearly favours stays in, unless it hardly sees the scene.
+    favoured = (support > support[best] + 0.25) & (support > support.max(axis=0) - _CLOSE)
+    plausible |= favoured.any(axis=1) & (support[:, 0] > 0.2 if clouds else True)
     if not (support[best, : len(kinds) - 1] > 0.5).any():
         # Which way is up proves too little on its own.
         plausible[:], scores[:] = True, 0.25
@@ -130,7 +130,7 @@ def _converging(poses: Floats) -> Clue:
     if np.linalg.eigvalsh(across.mean(axis=0))[0] < 1e-4:
         return Clue(0, "The view axes are parallel, so they meet nowhere.")
     to_focus = np.linalg.solve(across.sum(axis=0), np.einsum("nij,nj->i", across, eyes)) - eyes
-    if np.abs(to_focus).max() <= 1e-5 * np.abs(poses[:, :, 3]).max():
+    if np.abs(to_focus).max() <= 1e-9 * np.abs(poses[:, :, 3]).max():
         return Clue(0, "The cameras all stand in one place.")
     cosines = np.einsum("ni,ni->n", _units(to_focus), forward).clip(-1, 1)
     miss_deg = np.degrees(np.arccos(np.median(np.abs(cosines))))

@@ -110,7 +110,11 @@ def _calibration(key: int, camera: CameraRecord | None, used_by: str) -> Calibra
 def _matrices(poses: list[Pose]) -> Floats:
     values = np.array(poses, np.float64).reshape(-1, 7)
     matrices = np.tile(np.eye(4), (len(values), 1, 1))
-    matrices[:, :3, :3] = rotations.from_quaternion(values[:, [1, 2, 3, 0]])
+    turns = rotations.from_quaternion(values[:, [1, 2, 3, 0]])
+    # COLMAP uses a rounded quaternion as it stands, and its pixels are the ones to match.
+    excess = np.square(values[:, :4]).sum(axis=1)[:, None, None] - 1
+    rounded = (np.abs(excess) > 1e-13) & (np.abs(excess) < 1e-5)
+    matrices[:, :3, :3] = turns + np.where(rounded, excess, 0) * (turns - np.eye(3))
     matrices[:, :3, 3] = values[:, 4:]
     return matrices
 

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from frusta.analysis.pose_readings import sample
+from frusta.camera.conventions import CONVENTIONS
 from frusta.camera.model import Camera
 from frusta.camera.poses import Orbit
 from frusta.camera.projections import Perspective
@@ -17,7 +18,7 @@ from frusta.formats.found import Calibration, CameraFile, Found, MeshFile
 from frusta.formats.sources import blame
 from frusta.geometry.arrays import Floats
 from frusta.geometry.transforms import bounding_box
-from frusta.scene.camera_set import Body, CameraSet
+from frusta.scene.camera_set import Body, CameraSet, inverted
 from frusta.scene.document import CameraSetView, Display, Document, SceneObject
 
 _MOST_SKIPPED = 200
@@ -51,8 +52,7 @@ def assemble(found: Found, put_asset: Callable[[bytes], str]) -> Opened:
     box = bounding_box(np.reshape([m.mesh.box for m in meshes], (-1, 3))) if meshes else None
     camera_set = view = None
     if files:
-        eyes = np.concatenate([file.poses[:, :, 3] for file in files])
-        near, far, size = _fitted(eyes, meshes, box)
+        near, far, size = _fitted(files, meshes, box)
         camera_set = _camera_set(files, near, far)
         view = CameraSetView(asset="0" * 64, index=0, size=size)
         with blame(files[0].source):
@@ -135,23 +135,27 @@ def _camera_set(files: list[CameraFile], near: float, far: float | None) -> Came
 
 
 def _fitted(
-    eyes: Floats, meshes: list[MeshFile], box: Floats | None
+    files: list[CameraFile], meshes: list[MeshFile], box: Floats | None
 ) -> tuple[float, float | None, float]:
     """Near, far and the size of a glyph. With no geometry there is nothing for far to fit."""
+    poses, convention = np.concatenate([file.poses for file in files]), files[0].convention
+    eyes = poses[:, :, 3]
     spread = math.dist(*np.quantile(eyes, [0.05, 0.95], axis=0))
     # Eyes that differ only by rounding are one place.
     spread = spread if spread > 1e-9 * np.abs(eyes).max() else 0.0
     near, far, reach = min(0.1, spread / 100 or 0.1), None, spread or 1.0
     if box is not None:
         points = np.concatenate([sample(m.mesh, 2000 // len(meshes)) for m in meshes])
-        distances = np.linalg.norm(eyes[:: -(-len(eyes) // 100), None] - points, axis=2)
+        some = poses[:: -(-len(poses) // 100)]
+        distances = np.linalg.norm(some[:, None, :, 3] - points, axis=2)
         typical = float(np.median(distances)) or 1.0
-        near, reach = (
-            min(typical / 100, max(distances.min() / 4, typical / 1e4)),
-            max(spread, typical),
-        )
-        farthest = np.maximum(np.abs(eyes - box[:3]), np.abs(eyes - box[3:]))
-        far = _round(max(1.1 * np.linalg.norm(farthest, axis=1).max(), 2 * typical, 1e-20))
+        near = min(typical / 100, max(distances.min() / 4, typical / 1e4))
+        # If the poses turn out to be inverted, near must not hide the scene from where they are.
+        axes = CONVENTIONS[convention].view_from_internal
+        other = np.median(np.linalg.norm(inverted(some @ axes.T)[:, None, :, 3] - points, axis=2))
+        near = min(near, max(other / 100, 1e-9 * typical))
+        farthest = np.linalg.norm(np.maximum(abs(eyes - box[:3]), abs(eyes - box[3:])), axis=1)
+        far, reach = _round(max(1.1 * farthest.max(), 2 * typical, 1e-20)), max(spread, typical)
     return _round(max(near, 1e-25)), far, _round(max(0.15 * reach / len(eyes) ** (1 / 3), 1e-25))
 
 

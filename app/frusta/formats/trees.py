@@ -58,6 +58,8 @@ def _parse_yaml(text: str) -> Any:
         for event in yaml.parse(text, loader):
             if isinstance(event, yaml.CollectionStartEvent):
                 opened.append((event.anchor, values))
+                # Until it closes, an alias of it is endless.
+                sizes[event.anchor] = MAX_YAML_VALUES
             elif isinstance(event, yaml.CollectionEndEvent):
                 anchor, before = opened.pop()
                 sizes[anchor] = values - before

@@ -267,9 +267,9 @@ def _camera(pose: Floats, body: Body, convention: ConventionChoice, scale: float
     rules, linear = convention_of(convention), pose[:, :3]
     rigid = np.abs(linear.T @ linear - np.eye(3)).max() < 1e-12
     # Only a matrix keeps a mirror, or a rotation that was rounded when it was written.
-    form = "matrix:world_from_view"
-    if rigid and np.linalg.det(linear) * rules.handedness > 0:
-        form = _POSE_FORMS.get(rules.name, "transform:quaternion_xyzw")
+    form = _POSE_FORMS.get(rules.name, "transform:quaternion_xyzw")
+    if not (rigid and np.linalg.det(linear) * rules.handedness > 0):
+        form = "matrix:view_from_world" if "extrinsics" in form else "matrix:world_from_view"
     return Camera(
         convention=convention,
         pose=pose_as(form, affine(linear, pose[:, 3]), rules, 1.0),

@@ -94,9 +94,9 @@ async def _outcome(function: Any, args: tuple[Any, ...], on_progress: Any) -> An
 def _context() -> Any:
     if sys.platform == "win32":
         return multiprocessing.get_context("spawn")
-    # The first job starts a process that loads these once; later ones fork from it in milliseconds.
+    # The first job starts a process that loads this once; later ones fork from it in milliseconds.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "frusta.web.file_jobs"])
+    context.set_forkserver_preload(["frusta.web.worker_setup"])
     return context
 
 
