@@ -40,7 +40,7 @@ class AssetStore(Database):
             connection.execute(_touch(asset_id).values(complete=True))
         return asset_id
 
-    def get_asset(self, asset_id: str) -> bytes | None:
+    def get_asset(self, asset_id: str, *, counts_as_use: bool = True) -> bytes | None:
         if not re.fullmatch("[0-9a-f]{64}", asset_id):
             return None
         with self.read() as connection:
@@ -48,7 +48,7 @@ class AssetStore(Database):
             asset = connection.execute(query).first()
         if asset is None:
             return None
-        if asset.used_us < now_us() - _DAY_US:
+        if counts_as_use and asset.used_us < now_us() - _DAY_US:
             # A link that people still open keeps its files. A full disk must not stop the read.
             with suppress(StoreUnavailableError), self.write() as connection:
                 connection.execute(_touch(asset_id))

@@ -79,7 +79,7 @@ def export_presets(store: Store, output: IO[bytes]) -> int:
 
     def write_assets(ids: Iterable[str]) -> None:
         for asset_id in sorted(set(ids) - written):
-            if (data := store.get_asset(asset_id)) is not None:
+            if (data := store.get_asset(asset_id, counts_as_use=False)) is not None:
                 for start in range(0, len(data), CHUNK_BYTES):
                     chunk = data[start : start + CHUNK_BYTES]
                     write("chunk", base64=base64.b64encode(chunk).decode())

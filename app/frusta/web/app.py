@@ -1,10 +1,12 @@
 """Puts the application together."""
 
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from frusta.scene.library import Library
 from frusta.settings import Settings
@@ -39,10 +41,11 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings()
+    # FastAPI hides this while it builds a route, but our models are built later, on first use.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     app = FastAPI(
         title="Frusta",
         version=version("frusta"),
-        max_body_size=MAX_BODY_BYTES,
         docs_url=None,
         redoc_url=None,
         lifespan=_lifespan,
@@ -51,6 +54,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.store = Store(settings.database)
     app.state.library = Library(app.state.store.get_asset)
     app.state.throttles = Throttles()
+    # FastAPI's own `max_body_size` would sit outside the guard. A route's still overrides this.
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.add_middleware(Guard, settings=settings)
     install_error_handlers(app)
     install_store_error_handlers(app)

@@ -1,3 +1,62 @@
-from fastapi import APIRouter
+"""Pictures of documents, for link cards, thumbnails and choosing between readings."""
 
-router = APIRouter()
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from frusta.camera.fields import Whole
+from frusta.scene.document import Document
+from frusta.scene.library import Library
+from frusta.scene.staging import stage
+from frusta.store import NoSuchPresetError
+from frusta.web.routes.links import WithDocument
+from frusta.web.routes.presets import NOT_FOUND
+from frusta.web.state import LibraryDep, StoreDep
+from frusta.web.throttles import PREVIEW_TURN, TOO_OFTEN, UNAVAILABLE
+
+_WIDTH: dict[str, Any] = {"ge": 64, "le": 1200, "description": "The height is 630/1200 of this."}
+_PNG: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"image/png": {"schema": {"type": "string", "format": "binary"}}}}
+}
+
+router = APIRouter(
+    tags=["sharing"],
+    dependencies=[PREVIEW_TURN],
+    default_response_class=Response,
+    responses=_PNG | TOO_OFTEN | UNAVAILABLE,
+)
+
+
+class PreviewRequest(WithDocument):
+    width: Annotated[Whole, Field(**_WIDTH)] = 1200
+
+
+@router.post("/preview")
+def preview(body: PreviewRequest, library: LibraryDep) -> Response:
+    """The camera's picture beside its frustum, seen from outside."""
+    return _picture(body.document, library, body.width)
+
+
+@router.get("/presets/{id}/{revision}/preview.png", responses=NOT_FOUND)
+def preset_preview(
+    id: str,
+    revision: int,
+    store: StoreDep,
+    library: LibraryDep,
+    width: Annotated[int, Query(**_WIDTH)] = 1200,
+) -> Response:
+    """The same picture of a preset: its Open Graph image or, narrower, its thumbnail."""
+    preset = store.get_preset(id, revision)
+    if preset is None:
+        raise NoSuchPresetError
+    reply = _picture(preset.document, library, width)
+    # A revision never changes, but it may be deleted.
+    reply.headers["Cache-Control"] = "max-age=86400"
+    return reply
+
+
+def _picture(document: Document, library: Library, width_px: int) -> Response:
+    from frusta.scene.preview import preview_png
+
+    return Response(preview_png(stage(document, library), width_px), media_type="image/png")
