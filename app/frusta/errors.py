@@ -1,5 +1,6 @@
 """The errors that mean "the input is wrong", and how they are put to a person."""
 
+import re
 import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
@@ -32,10 +33,14 @@ def problems_of(errors: Iterable[Mapping[str, Any]]) -> list[Problem]:
         cause = error.get("ctx", {}).get("error")
         if isinstance(cause, InputError):
             loc, message = [*loc, *cause.loc], str(cause)
+        elif error["type"] == "missing" and loc and isinstance(loc[-1], int):
+            message = f"has too few numbers (got {reprlib.repr(error['input'])})"
         elif error["type"] in ("missing", "json_invalid"):
             message = error["msg"]
         else:
             rule = error["msg"].replace("Tuple", "List").replace("tuple", "list")
+            # pydantic writes a bound such as 1e40 out in full.
+            rule = re.sub(r"\d{20,}", lambda digits: f"{float(digits[0]):g}", rule)
             message = (
                 f"{rule.replace(' after validation', '')} (got {reprlib.repr(error['input'])})"
             )
@@ -53,5 +58,5 @@ def printable(text: str) -> str:
 
 def _without_union_tags(loc: tuple[str | int, ...]) -> list[str | int]:
     # pydantic names the branch of a union in the path, though the request has no such key.
-    unions = ("pose", "projection", "convention")
+    unions = ("pose", "projection", "convention", "to", "depth", "buffer_depth")
     return [part for i, part in enumerate(loc) if i == 0 or loc[i - 1] not in unions]

@@ -87,7 +87,9 @@ def _is_exact(method: str) -> bool:
 
 
 def _rows(values: ArrayLike, width: int, name: str) -> Floats:
-    array = np.asarray(values, dtype=np.float64)
+    # Each block is widened as it is used, so a float32 batch is never copied whole.
+    single = isinstance(values, np.ndarray) and values.dtype == np.float32
+    array = np.asarray(values, dtype=None if single else np.float64)
     if array.shape in ((0,), (width,)):
         return array.reshape(-1, width)
     if array.ndim != 2 or array.shape[1] != width:

@@ -18,7 +18,7 @@ SMALLEST = 1 / LARGEST
 class Model(BaseModel):
     """Immutable and hashable. Unknown keys, NaN and infinity are refused."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed, validated again."""

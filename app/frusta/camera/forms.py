@@ -83,29 +83,29 @@ def pose_as(form: str, world_from_view: Floats, convention: Convention, distance
         return MatrixPose(view_from_world=plain(view_from_world))
     rotation = unmirrored(world_from_view[:3, :3], convention.handedness)
     eye = world_from_view[:3, 3]
-    target = _denoised(eye - distance * rotation[:, 2], distance + np.abs(eye).max())
+    target = denoised(eye - distance * rotation[:, 2], distance + np.abs(eye).max())
     if form == "look_at":
         upright = LookAt(eye=plain(eye), target=target)
         if np.abs(upright.place(convention)[0][:3, 1] - rotation[:, 1]).max() < 1e-12:
             return upright
-        return upright.replace(up=_denoised(rotation[:, 1]))
+        return upright.replace(up=denoised(rotation[:, 1]))
     if form == "orbit":
-        x, yaw, roll = _denoised(rotations.to_euler(convention.world_axes.T @ rotation, "yxz"), 180)
+        x, yaw, roll = denoised(rotations.to_euler(convention.world_axes.T @ rotation, "yxz"), 180)
         return Orbit(target=target, distance=distance, yaw_deg=yaw, pitch_deg=0 - x, roll_deg=roll)
     if form.startswith("transform"):
         turn = rotation @ convention.object_axes.T
         if form == "transform:euler_deg":
-            euler_deg = _denoised(convention.euler_from_rotation(turn), 180)
+            euler_deg = denoised(convention.euler_from_rotation(turn), 180)
             return Transform(position=plain(eye), euler_deg=euler_deg)
         return Transform(
-            position=plain(eye), quaternion_xyzw=_denoised(rotations.to_quaternion(turn))
+            position=plain(eye), quaternion_xyzw=denoised(rotations.to_quaternion(turn))
         )
     opencv_from_world = OPENCV_FROM_VIEW @ invert_rigid(affine(rotation, eye))
-    turn, tvec = opencv_from_world[:3, :3], _denoised(opencv_from_world[:3, 3], length(eye))
+    turn, tvec = opencv_from_world[:3, :3], denoised(opencv_from_world[:3, 3], length(eye))
     if form == "extrinsics:rvec":
-        return Extrinsics(tvec=tvec, rvec=_denoised(rotations.to_rotation_vector(turn)))
+        return Extrinsics(tvec=tvec, rvec=denoised(rotations.to_rotation_vector(turn)))
     return Extrinsics(
-        tvec=tvec, quaternion_wxyz=_denoised(np.roll(rotations.to_quaternion(turn), 1))
+        tvec=tvec, quaternion_wxyz=denoised(np.roll(rotations.to_quaternion(turn), 1))
     )
 
 
@@ -193,7 +193,7 @@ def same_projection(a: Camera, b: Camera, tolerance: float = 1e-9) -> bool:
     return bool((np.abs(first - second) <= limits).all()) and a.optics.lens == b.optics.lens
 
 
-def _denoised(values: Floats, scale: float = 1.0) -> Any:
+def denoised(values: Floats, scale: float = 1.0) -> Any:
     """Drop the last digits that rounding left, so that 29.999999999999996 reads as 30."""
     digits = 14 - math.floor(math.log10(scale)) if scale > 0 else 14
     return [round(value, digits) + 0.0 for value in values.tolist()]

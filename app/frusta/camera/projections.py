@@ -27,7 +27,7 @@ from frusta.geometry.transforms import is_invertible
 MAX_IMAGE_PX = 1_000_000
 _NEAR = ("near", "Anything closer is cut off.", "length")
 _FAR = ("far", "Anything farther is cut off. May be infinite (null).", "length")
-_EDGES = ("left", "right", "bottom", "top")
+EDGES = ("left", "right", "bottom", "top")
 
 Size: TypeAlias = Annotated[Whole, Field(ge=1, le=MAX_IMAGE_PX)]
 Offset: TypeAlias = Annotated[Whole, Field(ge=-MAX_IMAGE_PX, le=MAX_IMAGE_PX)]
@@ -104,14 +104,14 @@ class Orthographic(Model):
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:
-        for edge in _EDGES:
+        for edge in EDGES:
             self.one_of(edge, "half_height")
         return self
 
     def internal_matrix(self, viewport: Viewport, convention: Convention) -> Floats:
         _check_depth_range(self.near, self.far)
         if self.half_height is None:
-            window = _checked_window(*(getattr(self, edge) for edge in _EDGES))
+            window = _checked_window(*(getattr(self, edge) for edge in EDGES))
         else:
             window = Window.centred(self.half_height * viewport.aspect, self.half_height)
         return orthographic(window, self.near, self.far)

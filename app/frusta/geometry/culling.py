@@ -35,12 +35,6 @@ def cull_boxes(outer: Floats, inner: Floats, boxes: Floats, *, exact: bool) -> B
     return states
 
 
-def box_distances(planes: Floats, box: Floats) -> Floats:
-    """(6, 2): the least and the greatest signed distance of one box from each plane."""
-    least, greatest = -_reach_rows(-planes) @ box, _reach_rows(planes) @ box
-    return np.stack([least, greatest], axis=1) + planes[:, 3:]
-
-
 def _reach_rows(planes: Floats) -> Floats:
     """Rows that, times a box, give normal·corner for the corner farthest along each normal."""
     return np.hstack([np.minimum(planes[:, :3], 0), np.maximum(planes[:, :3], 0)])
@@ -72,7 +66,7 @@ def cull_spheres(outer: Floats, inner: Floats, spheres: Floats, *, exact: bool) 
     states = np.empty(len(spheres), dtype=np.uint8)
     outer, inner = normalize_planes(outer), normalize_planes(inner)
     for block in blocks(len(spheres), _BLOCK):
-        centres, radii = spheres[block, :3].T, spheres[block, 3]
+        centres, radii = spheres[block, :3].T, spheres[block, 3].astype(np.float64)
         if radii.min() < 0:
             index, got = block.start + int(radii.argmin()), radii.min()
             raise InputError(f"a radius must not be negative (got {got:g})", "spheres", index)

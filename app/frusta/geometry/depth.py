@@ -8,7 +8,7 @@ from frusta.geometry.arrays import Floats
 from frusta.geometry.optics import EDGE_SLACK, Optics
 
 DepthFormat: TypeAlias = Literal["unorm16", "unorm24", "float32"]
-_UNORM_STEPS = {"unorm16": 2**16 - 1, "unorm24": 2**24 - 1}
+UNORM_STEP = {"unorm16": 1 / (2**16 - 1), "unorm24": 1 / (2**24 - 1)}
 
 
 def stored_depth(clip_depth: Floats, *, reversed_z: bool) -> Floats:
@@ -35,8 +35,8 @@ def depth_steps(
 ) -> Floats:
     """The world distance that one step of the buffer spans, at its rate at each distance."""
     clip_depth, slope = clip_depth_at(optics, distances)
-    if depth_format in _UNORM_STEPS:
-        return np.asarray(1 / (_UNORM_STEPS[depth_format] * np.abs(slope)))
+    if depth_format in UNORM_STEP:
+        return np.asarray(UNORM_STEP[depth_format] / np.abs(slope))
     # The buffer ends at 1, so the step there is the one below it.
     stored = np.minimum(stored_depth(clip_depth, reversed_z=reversed_z), 1 - 2.0**-24)
     return np.asarray(np.spacing(stored.astype(np.float32)) / np.abs(slope))

@@ -42,7 +42,7 @@ def unproject(
 
     for block in blocks(count):
         image = np.ones((3, block.stop - block.start))
-        np.subtract(pixels[block].T, corner_px, out=image[:2])
+        np.subtract(pixels[block].T, corner_px, out=image[:2], dtype=np.float64)
         if optics.lens is not None:
             image[:2] = optics.lens.undistort(*optics.distorted_from_pixels(image[0], image[1]))
         rows = matrix @ image

@@ -1,3 +1,100 @@
-from fastapi import APIRouter
+"""Camera math."""
 
-router = APIRouter()
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+import frusta
+from frusta.camera.conventions import CONVENTIONS
+from frusta.camera.fields import affine_from_rows
+from frusta.errors import InputError
+from frusta.web.batch.route import MAX_NPY_BYTES, NPY, NPZ, Arrays, MathRoute
+from frusta.web.replies import JsonReply
+from frusta.web.routes import geometry_models as models
+
+router = APIRouter(tags=["Camera math"])
+_math = APIRouter(route_class=MathRoute)
+
+_BINARY_SCHEMA = {"schema": {"type": "string", "format": "binary"}}
+_BATCH: dict[str, Any] = {
+    "max_body_size": MAX_NPY_BYTES,
+    "responses": {200: {"content": {NPZ: _BINARY_SCHEMA}}},
+    "openapi_extra": {"requestBody": {"content": {NPY: _BINARY_SCHEMA}}},
+}
+
+
+@_math.post("/camera", response_model=models.CameraReply)
+def camera(body: models.CameraBody) -> dict[str, Any]:
+    """A camera's matrices, axes, angles, corners and planes."""
+    return frusta.describe(body)
+
+
+@_math.post("/project", response_model=models.ProjectReply, **_BATCH)
+def project(body: models.ProjectBody) -> Arrays:
+    """The pixel, depth and visibility of world points."""
+    return Arrays(frusta.project(body.camera, body.points)._asdict())
+
+
+@_math.post("/unproject", response_model=models.UnprojectReply, **_BATCH)
+def unproject(body: models.UnprojectBody) -> Arrays:
+    """The rays through pixels and, given depths, the points on them."""
+    rays = frusta.unproject(
+        body.camera, body.pixels, depth=body.depth, buffer_depth=body.buffer_depth
+    )
+    return Arrays({name: array for name, array in rays._asdict().items() if array is not None})
+
+
+@_math.post("/cull", response_model=models.CullReply, **_BATCH)
+def cull(body: models.CullBody) -> Arrays:
+    """Whether boxes and spheres are inside the frustum, intersect it or are outside it."""
+    asked = {
+        "boxes": (frusta.cull_boxes, body.boxes),
+        "spheres": (frusta.cull_spheres, body.spheres),
+    }
+    states = Arrays(
+        {
+            name: function(body.camera, bounds, body.method, body.world_from_object)
+            for name, (function, bounds) in asked.items()
+            if bounds is not None
+        }
+    )
+    if not states:
+        raise InputError("give boxes, spheres or both (got neither)", "boxes")
+    return states
+
+
+@_math.post("/trace", response_model=models.TraceReply)
+def trace(body: models.TraceBody) -> dict[str, Any]:
+    """One point at every stage from object space to the window."""
+    model = body.world_from_object
+    return frusta.trace(body.camera, body.point, None if model is None else affine_from_rows(model))
+
+
+@_math.post("/depth", response_model=models.DepthReply, max_body_size=_BATCH["max_body_size"])
+def depth(body: models.DepthBody) -> Arrays:
+    """The world distance that one step of the depth buffer spans at each distance."""
+    return Arrays(steps=frusta.depth_steps(body.camera, body.distances, body.format))
+
+
+def convention_rows() -> list[dict[str, Any]]:
+    return [
+        asdict(row)
+        | {
+            "world": row.world.split(),
+            "view": row.view.split(),
+            "camera_object": (row.camera_object or row.view).split(),
+            "handedness": "right" if row.handedness > 0 else "left",
+            "buffer_depth": row.buffer_depth or row.depth,
+        }
+        for row in CONVENTIONS.values()
+    ]
+
+
+router.include_router(_math)
+
+
+@router.get("/conventions", response_model=list[models.ConventionRow])
+async def conventions() -> Response:
+    """Every convention's axes, clip space and habits."""
+    return JsonReply(convention_rows())

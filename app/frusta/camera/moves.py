@@ -1,0 +1,175 @@
+"""Moving and refitting a camera while keeping the form that it is written in."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from frusta.camera.forms import form_of, pose_as, window_of
+from frusta.camera.model import Camera
+from frusta.camera.poses import LookAt, Orbit
+from frusta.camera.projections import EDGES, MatrixProjection, Orthographic
+from frusta.camera.readouts import plain
+from frusta.errors import InputError
+from frusta.geometry import projections, rotations
+from frusta.geometry.arrays import Floats, Vector
+from frusta.geometry.projections import Window
+from frusta.geometry.transforms import affine, cross, length, look_rotation, transform_points, unit
+
+_STEEPEST_DEG = 89.9
+# The share of the picture that a framed selection fills.
+_FILL = 0.98
+
+
+def orbit(camera: Camera, yaw_deg: float, pitch_deg: float, distance: float) -> Camera:
+    """Swing the eye round the point `distance` ahead of it."""
+    pose, optics, rules = camera.pose, camera.optics, camera.rules
+    if isinstance(pose, Orbit):
+        yaw, pitch = math.remainder(pose.yaw_deg + yaw_deg, 360), pose.pitch_deg + pitch_deg
+        pitch = min(max(pitch, -90), 90) if abs(pose.pitch_deg) <= 90 else pitch
+        return camera.replace(pose=pose.replace(yaw_deg=round(yaw, 6), pitch_deg=round(pitch, 6)))
+    up = rules.world_axes[:, 1]
+    if isinstance(pose, LookAt):
+        up = up if pose.up is None else unit(np.array(pose.up))
+        now_deg = math.degrees(math.asin(np.clip(-optics.forward @ up, -1, 1)))
+        pitch_deg = min(max(now_deg + pitch_deg, -_STEEPEST_DEG), _STEEPEST_DEG) - now_deg
+    pitch_axis = cross(optics.up, optics.forward)
+    turn = rotations.from_rotation_vector(up * math.radians(yaw_deg) * rules.handedness)
+    turn = turn @ rotations.from_rotation_vector(pitch_axis * math.radians(pitch_deg))
+    pivot = optics.eye + distance * optics.forward
+    return _placed(camera, affine(turn, pivot - turn @ pivot) @ optics.world_from_view, distance)
+
+
+def pan(camera: Camera, pixels: Vector, distance: float) -> Camera:
+    """Slide the camera so that things `distance` away move by `pixels`."""
+    optics = camera.optics
+    left, right, bottom, top = window_of(camera, distance * optics.view_units_per_world_unit)
+    x, y = (
+        (left - right) * pixels[0] / optics.width_px,
+        (top - bottom) * pixels[1] / optics.height_px,
+    )
+    return _placed(camera, optics.world_from_view @ affine(translation=(x, y, 0)), distance)
+
+
+def dolly(camera: Camera, factor: float, distance: float) -> Camera:
+    """Multiply the distance to the pivot; a parallel camera's width stands in for it."""
+    optics = camera.optics
+    if optics.pinhole is None:
+        return _widened(camera, factor)
+    step = affine(translation=optics.forward * distance * (1 - factor))
+    return _placed(camera, step @ optics.world_from_view, distance * factor)
+
+
+def aim(camera: Camera, eye: Floats, target: Floats) -> Camera:
+    """Put the eye and the target at two points, with the least turn that does it."""
+    pose, optics, distance = camera.pose, camera.optics, math.dist(eye, target)
+    if isinstance(pose, LookAt):
+        return camera.replace(
+            pose=pose.replace(eye=_rounded(eye, distance), target=_rounded(target, distance))
+        )
+    if not distance:
+        raise InputError(f"the target must differ from the eye (both are {eye.tolist()})")
+    up, handedness = camera.rules.world_axes[:, 1], camera.rules.handedness
+    before, after = (look_rotation(way, up, handedness) for way in (optics.forward, target - eye))
+    if before is None or after is None:
+        before, after = (
+            look_rotation(way, optics.up, handedness) for way in (optics.forward, target - eye)
+        )
+    turn = np.eye(3) if before is None or after is None else after @ before.T
+    return _placed(camera, affine(turn @ optics.world_from_view[:3, :3], eye), distance)
+
+
+def with_depth_range(camera: Camera, near: float, far: float | None) -> Camera:
+    """Move the near and far planes, in world units, and leave the picture's edges alone."""
+    projection, optics = camera.projection, camera.optics
+    scale = optics.view_units_per_world_unit
+    near, far = near * scale, None if far is None else far * scale
+    if not isinstance(projection, MatrixProjection):
+        on_near = {"frustum": EDGES, "view_size": ("width", "height")}.get(projection.type, ())
+        sizes = {name: getattr(projection, name) * near / projection.near for name in on_near}
+        return camera.replace(projection=projection.replace(near=near, far=far, **sizes))
+    matrix = optics.clip_from_view.copy()
+    w_near, w_far = (matrix[3] @ point for point in ((0, 0, -near, 1), (0, 0, -(far or 0), 1)))
+    if not w_near > 0 or (far is not None and not (far > near and w_far > 0)):
+        raise InputError(f"near ({near:g}) must be ahead of the eye and before far ({far})")
+    # z is the distance from the far plane, scaled to equal w on the near plane.
+    matrix[2] = (
+        (0, 0, 0, w_near) if far is None else np.array([0, 0, 1, far]) * w_near / (far - near)
+    )
+    return _with_matrix(camera, matrix)
+
+
+def frame(camera: Camera, points: Floats) -> Camera:
+    """Without turning, move the camera and fit near and far so that `points` fill the picture."""
+    optics = camera.optics
+    in_view = transform_points(optics.view_from_world, points)
+    low, high = in_view.min(axis=0), in_view.max(axis=0)
+    size = length(high - low) or 1.0
+    if optics.pinhole is None:
+        left, right, bottom, top = window_of(camera, 1)
+        spans = np.abs([right - left, top - bottom])
+        factor = float(((high - low)[:2] / spans).max()) / _FILL or 1.0
+        camera = _widened(camera, factor)
+        offset = (low + high)[:2] / 2 - np.array([left + right, bottom + top]) * factor / 2
+        eye = np.append(offset, high[2] + size)
+    else:
+        eye = _tightest_eye(camera, in_view, high[2] + size / 20)
+    scale = optics.view_units_per_world_unit
+    nearest, farthest = (eye[2] - high[2]) / scale, (eye[2] - low[2]) / scale
+    margin = farthest / 50
+    moved = optics.world_from_view @ affine(translation=eye)
+    camera = _placed(camera, moved, (nearest + farthest) / 2)
+    near, far = max(nearest - margin, nearest / 2), farthest + margin
+    return with_depth_range(camera, float(f"{near:.4g}"), float(f"{far:.4g}"))
+
+
+def _tightest_eye(camera: Camera, in_view: Floats, least_z: float) -> Floats:
+    """Push each pair of side planes in until it touches; the pair that needs more room wins."""
+    optics = camera.optics
+    matrix = optics.clip_from_view if optics.core_from_view is None else optics.core_from_view
+    pinhole = projections.pinhole_of(projections.pixel_from_clip(2, 2) @ matrix)
+    assert pinhole is not None
+    window: Window = pinhole.window(2, 2)
+    shear = pinhole.skew / pinhole.fx
+    across = np.stack([in_view[:, 0] - shear * in_view[:, 1], in_view[:, 1]])
+    edges = np.sort(np.reshape(window, (2, 2)), axis=1)
+    first, last = (edges.mean(axis=1) + np.diff(edges)[:, 0] * _FILL * side for side in (-0.5, 0.5))
+    least = (across + first[:, None] * in_view[:, 2]).min(axis=1)
+    most = (across + last[:, None] * in_view[:, 2]).max(axis=1)
+    z = max(((most - least) / (last - first)).max(), least_z)
+    x, y = (least + most - (first + last) * z) / 2
+    return np.array([x + shear * y, y, z])
+
+
+def _widened(camera: Camera, factor: float) -> Camera:
+    projection = camera.projection
+    if isinstance(projection, Orthographic):
+        names = EDGES if projection.half_height is None else ("half_height",)
+        sizes = {name: float(f"{getattr(projection, name) * factor:.6g}") for name in names}
+        return camera.replace(projection=projection.replace(**sizes))
+    return _with_matrix(
+        camera, np.diag([1 / factor, 1 / factor, 1, 1]) @ camera.optics.clip_from_view
+    )
+
+
+def _with_matrix(camera: Camera, internal: Floats) -> Camera:
+    rows = camera.rules.clip_from_internal @ internal @ camera.rules.view_from_internal.T
+    return camera.replace(projection=MatrixProjection(clip_from_view=plain(rows)))
+
+
+def _placed(camera: Camera, world_from_view: Floats, distance: float) -> Camera:
+    """The camera at a new place, in numbers short enough to read."""
+    if isinstance(camera.pose, LookAt):
+        eye = world_from_view[:3, 3]
+        return aim(camera, eye, eye - distance * world_from_view[:3, 2])
+    pose = pose_as(form_of(camera.pose), world_from_view, camera.rules, distance)
+    lengths = dict.fromkeys(("target", "distance", "position"), distance)
+    scales = lengths | dict.fromkeys(("yaw_deg", "pitch_deg", "roll_deg", "euler_deg"), 1.0)
+    shorter = {
+        name: _rounded(value, scales[name]) for name, value in pose if value and name in scales
+    }
+    return camera.replace(pose=pose.replace(**shorter))
+
+
+def _rounded(values: Any, scale: float) -> Any:
+    return plain(np.round(values, 6 - math.floor(math.log10(scale or 1))))

@@ -1,0 +1,1 @@
+"""Requests and replies that are mostly one long array, as JSON or as numpy's own formats."""

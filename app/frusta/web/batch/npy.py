@@ -1,0 +1,68 @@
+"""One .npy array in, an .npz archive out. Both work in place, and neither touches a pickle."""
+
+import io
+import math
+import zipfile
+from collections.abc import Mapping
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import NDArray
+
+from frusta.camera.fields import LARGEST
+from frusta.errors import InputError
+
+_HEADER_BYTES = 4096
+_PIECE_BYTES = 2**20
+
+
+def read(body: memoryview) -> NDArray[Any]:
+    """A 2D array of finite numbers, as a view of the body."""
+    head = io.BytesIO(body[:_HEADER_BYTES])
+    try:
+        major, _ = npy_format.read_magic(head)
+        reader = (
+            npy_format.read_array_header_1_0 if major == 1 else npy_format.read_array_header_2_0
+        )
+        shape, fortran_order, dtype = reader(head)
+    except (ValueError, SyntaxError, TypeError, TokenError) as error:
+        raise InputError(f"the body must be a .npy file, as numpy.save writes ({error})") from None
+    if dtype.kind not in "fiu" or len(shape) != 2 or min(shape) < 0 or shape[1] > 6:
+        raise InputError(f"the array must be 2D and hold numbers (got {dtype} of shape {shape})")
+    needed, given = math.prod(shape) * dtype.itemsize, len(body) - head.tell()
+    if needed != given or not shape[1]:
+        raise InputError(f"an array of shape {shape} takes {needed} bytes (got {given})")
+    flat = np.frombuffer(body, dtype, offset=head.tell())
+    array = flat.reshape(shape, order="F" if fortran_order else "C")
+    if len(flat) and not -LARGEST <= float(flat.min()) <= float(flat.max()) <= LARGEST:
+        row = int((np.abs(array) <= np.float64(LARGEST)).all(axis=1).argmin())
+        raise InputError(f"must be finite and within ±{LARGEST:g} (got {array[row].tolist()})", row)
+    return array
+
+
+class _Pieces(io.RawIOBase):
+    """Keeps what is written without copying it."""
+
+    def __init__(self) -> None:
+        self.pieces: list[Any] = []
+
+    def write(self, data: Any) -> int:
+        self.pieces.append(data)
+        return len(data)
+
+
+def write(arrays: Mapping[str, NDArray[Any]]) -> list[bytes | memoryview]:
+    """What `numpy.savez` would write, as views of the arrays."""
+    sink = _Pieces()
+    with zipfile.ZipFile(sink, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as entry:
+                npy_format.write_array_header_1_0(
+                    entry, npy_format.header_data_from_array_1_0(array)
+                )
+                data = array.ravel(order="A").view(np.uint8).data
+                for start in range(0, len(data), _PIECE_BYTES):
+                    entry.write(data[start : start + _PIECE_BYTES])
+    return sink.pieces

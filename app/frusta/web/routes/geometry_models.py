@@ -1,0 +1,171 @@
+"""The bodies and replies of the camera math endpoints."""
+
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+
+from frusta.camera.batches import CullMethod
+from frusta.camera.fields import LARGEST, AffineRows, Model, Vec3
+from frusta.camera.model import Camera
+from frusta.errors import InputError
+from frusta.geometry.arrays import Floats
+from frusta.geometry.depth import DepthFormat
+
+_FAIL_FAST = Field(fail_fast=True)
+# The same rules as `Number`, in a form that pydantic checks without calling Python.
+_Item: TypeAlias = Annotated[
+    float, Field(strict=True, allow_inf_nan=False, ge=-LARGEST, le=LARGEST)
+]
+_Items: TypeAlias = Annotated[list[_Item], _FAIL_FAST]
+_OneOrEach: TypeAlias = Annotated[
+    Annotated[_Item, Tag("one")] | Annotated[_Items, Tag("each")],
+    Discriminator(lambda value: "each" if isinstance(value, list) else "one"),
+]
+_Pixels: TypeAlias = Annotated[list[tuple[_Item, _Item]], _FAIL_FAST]
+_Points: TypeAlias = Annotated[list[tuple[_Item, _Item, _Item]], _FAIL_FAST]
+_Spheres: TypeAlias = Annotated[list[tuple[_Item, _Item, _Item, _Item]], _FAIL_FAST]
+_Boxes: TypeAlias = Annotated[list[tuple[_Item, _Item, _Item, _Item, _Item, _Item]], _FAIL_FAST]
+
+EXAMPLE_CAMERA = Camera().model_dump(mode="json")
+
+
+def _example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [{"camera": EXAMPLE_CAMERA, **fields}]})
+
+
+class CameraBody(Camera):
+    model_config = ConfigDict(title="Camera", json_schema_extra={"examples": [EXAMPLE_CAMERA]})
+
+
+class _AboutCamera(Model):
+    camera: Camera = Camera()
+
+    @classmethod
+    def _holding(cls, fields: dict[str, Any], **arrays: Floats) -> Self:
+        return cls.model_validate(fields | dict.fromkeys(arrays, ())).model_copy(update=arrays)
+
+
+class ProjectBody(_AboutCamera):
+    model_config = _example(points=[[0, 0, 0], [1, 1, -2], [0, 0, 9]])
+    points: _Points
+
+    @classmethod
+    def with_array(cls, fields: dict[str, Any], array: Floats) -> Self:
+        return cls._holding(fields, points=array)
+
+
+class UnprojectBody(_AboutCamera):
+    model_config = _example(pixels=[[400, 300], [0, 0]], depth=[5, 2])
+    pixels: _Pixels
+    depth: _OneOrEach | None = Field(None, description="One for all pixels, or one for each.")
+    buffer_depth: _OneOrEach | None = Field(None, description="0..1, as a depth buffer holds it.")
+
+    @classmethod
+    def with_array(cls, fields: dict[str, Any], array: Floats) -> Self:
+        third = fields.pop("third_column", "depth")
+        if third not in ("depth", "buffer_depth"):
+            raise InputError(f"must be depth or buffer_depth (got {third!r:.50})", "third_column")
+        if array.shape[1] == 3:
+            return cls._holding(fields, pixels=array[:, :2], **{third: array[:, 2]})
+        return cls._holding(fields, pixels=array)
+
+
+class CullBody(_AboutCamera):
+    model_config = _example(boxes=[[-1, -1, -1, 1, 1, 1]], spheres=[[0, 0, 5, 1], [50, 0, 0, 1]])
+    boxes: _Boxes | None = Field(None, description="Min xyz, then max xyz.")
+    spheres: _Spheres | None = Field(None, description="Centre xyz, then radius.")
+    world_from_object: AffineRows | None = None
+    method: CullMethod = "exact"
+
+    @classmethod
+    def with_array(cls, fields: dict[str, Any], array: Floats) -> Self:
+        return cls._holding(fields, **{"spheres" if array.shape[1] == 4 else "boxes": array})
+
+
+class TraceBody(_AboutCamera):
+    model_config = _example(point=[1, 1, 0])
+    point: Vec3
+    world_from_object: AffineRows | None = None
+
+
+class DepthBody(_AboutCamera):
+    model_config = _example(format="unorm24", distances=[1, 10, 100])
+    format: DepthFormat = "unorm24"
+    distances: _Items
+
+
+_Vector: TypeAlias = list[float]
+_Matrix: TypeAlias = list[list[float]]
+_State: TypeAlias = Literal["inside", "intersects", "outside"]
+
+
+class CameraReply(BaseModel):
+    view_from_world: _Matrix
+    world_from_view: _Matrix
+    clip_from_view: _Matrix
+    clip_from_world: _Matrix
+    eye: _Vector
+    right: _Vector
+    up: _Vector
+    forward: _Vector
+    fov_x_deg: float | None
+    fov_y_deg: float | None
+    near: float | None
+    far: float | None
+    intrinsics: dict[Literal["fx", "fy", "cx", "cy", "skew"], float] | None
+    corners: dict[Literal["near", "far"], list[_Vector | None]]
+    planes: dict[Literal["left", "right", "bottom", "top", "near", "far"], _Vector | None]
+    front_face: Literal["ccw", "cw"] = Field(description="cw when the picture is a mirror image.")
+
+
+class ProjectReply(BaseModel):
+    pixels: list[_Vector | None]
+    depth: list[float]
+    visible: list[bool]
+
+
+class UnprojectReply(BaseModel):
+    origins: list[_Vector | None]
+    directions: list[_Vector | None]
+    points: list[_Vector | None] | None = None
+
+
+class CullReply(BaseModel):
+    boxes: list[_State] | None = None
+    spheres: list[_State] | None = None
+
+
+class TraceReply(BaseModel):
+    object: _Vector
+    world: _Vector
+    view: _Vector
+    clip: _Vector
+    ndc: _Vector | None
+    window: _Vector | None
+    pixel: _Vector | None
+    depth: float
+    visible: bool
+    clipped_by: list[str]
+
+
+class DepthReply(BaseModel):
+    steps: list[float | None]
+
+
+class ConventionRow(BaseModel):
+    """Axes are listed right, up, forward."""
+
+    name: str
+    label: str
+    world: list[str]
+    view: list[str]
+    camera_object: list[str]
+    handedness: Literal["right", "left"]
+    depth: str
+    buffer_depth: str
+    ndc_y: str
+    euler_order: str
+    euler_signs: list[int]
+    window_origin: str
+    first_pixel_center: float
+    metres_per_unit: float
