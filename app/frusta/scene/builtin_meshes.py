@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from frusta.geometry.arrays import Floats
 from frusta.geometry.transforms import box_corners
@@ -24,7 +25,7 @@ def builtin_mesh(name: str, count: int = 1) -> Mesh:
     return _city(count) if name == "city" else _BUILDERS[name]()
 
 
-def _quads(corners: Floats, colors: Floats, part_starts: Floats | None = None) -> Mesh:
+def _quads(corners: Floats, colors: Floats, part_starts: NDArray[np.intp] | None = None) -> Mesh:
     """From (Q, 4, 3) corners and (Q, 3) colours."""
     triangles = 4 * np.arange(len(corners))[:, None] + [0, 1, 2, 0, 2, 3]
     return Mesh.build(corners.reshape(-1, 3), triangles, np.repeat(colors, 4, axis=0), part_starts)
@@ -35,12 +36,13 @@ def _box_faces(boxes: list[list[float]] | Floats) -> Floats:
 
 
 def _letter_f() -> Mesh:
-    strokes: list[list[float]] = [
-        [-20, 45, -15, 50, 75, 15],
-        [-20, -15, -15, 17, 15, 15],
-        [-50, -75, -15, -20, 75, 15],
-    ]
-    return _quads(_box_faces(strokes), np.tile(_FACE_COLORS, (3, 1)))
+    xs, ys = (-50, -20, 17, 50), (75, 45, 15, -15, -75)
+    cells = [(0, 0), (1, 0), (2, 0), (0, 1), (0, 2), (1, 2), (0, 3)]
+    faces = _box_faces([[xs[i], ys[j + 1], -15, xs[i + 1], ys[j], 15] for i, j in cells])
+    # A face that two cells share is inside the letter, and would show when it is cut open.
+    _, first, uses = np.unique(faces.sum(axis=1), axis=0, return_index=True, return_counts=True)
+    outer = np.sort(first[uses == 1])
+    return _quads(faces[outer], _FACE_COLORS[outer % 6])
 
 
 def _cube() -> Mesh:

@@ -113,11 +113,14 @@ class Display(Model):
     window: WindowSize | None = None
     keys_move: Literal["eye", "target"] = "eye"
     plane_names: Flag = False
+    lit_planes: Literal["none", "left right", "bottom top", "near far"] = "none"
     orbit_arcs: Flag = False
     dead_zone: Flag = False
     cull_colors: Flag = False
     cull_bounds: Literal["box", "sphere"] = "box"
     depth_buffer: Flag = False
+    # Whether the picture is drawn with the chosen format's steps, fighting and all.
+    depth_fighting: Flag = False
     depth_format: DepthFormat = "unorm24"
     depth_gap: Positive = 0.01
     depth_distance: Positive | None = None
@@ -135,6 +138,8 @@ class Selection(Model):
     part: Index = 0
     # The point that the Pipeline tab follows, in object space; if null, a vertex of the part.
     point: Vec3 | None = None
+    # Where it was clicked, in object space.
+    hit: Vec3 | None = None
 
 
 class SliderTarget(Model):

@@ -62,6 +62,13 @@ class Mesh:
             [self.part_boxes[:, :3].min(axis=0), self.part_boxes[:, 3:].max(axis=0)]
         )
 
+    def vertices(self, part: int | None = None) -> Floats:
+        """One part's vertices, or all, in object space."""
+        if part is None:
+            return self.positions + self.origin
+        ends = [*self.part_starts[part : part + 2].tolist(), len(self.positions)]
+        return self.positions[ends[0] : ends[1]] + self.origin
+
     def to_bytes(self) -> bytes:
         return pack({"kind": "mesh"}, {name: getattr(self, name) for name in self.__match_args__})
 

@@ -1,0 +1,136 @@
+"""Drags, keys and handles that move the camera."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from frusta.camera import moves
+from frusta.camera.fields import Model, Number, Positive, Vec3, Whole
+from frusta.camera.model import Camera
+from frusta.errors import InputError
+from frusta.geometry.arrays import Floats
+from frusta.geometry.transforms import transform_points
+from frusta.scene.document import Document
+from frusta.scene.staging import Placed, Scene
+
+# Past this many vertices, framing goes by the box.
+_FRAMED_VERTICES = 200_000
+
+
+class Move(Model):
+    def apply(self, scene: Scene) -> Document:
+        return scene.document.replace(camera=self.move(scene.document.camera, scene))
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        raise NotImplementedError
+
+
+class Orbit(Move):
+    op: Literal["orbit"]
+    yaw_deg: Number
+    pitch_deg: Number
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        return moves.orbit(camera, self.yaw_deg, self.pitch_deg, scene.pivot_distance)
+
+
+class Pan(Move):
+    op: Literal["pan"]
+    x_px: Number
+    y_px: Number
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        return moves.pan(camera, (self.x_px, self.y_px), scene.pivot_distance)
+
+
+class Zoom(Move):
+    op: Literal["zoom"]
+    log_factor: Annotated[Number, Field(ge=-50, le=50)]
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        return moves.dolly(camera, math.exp(self.log_factor), scene.pivot_distance)
+
+
+def _with_handle(
+    camera: Camera, scene: Scene, handle: str, point: Floats, *, relative: bool
+) -> Camera:
+    optics = camera.optics
+    points = {"eye": optics.eye, "target": optics.eye + scene.pivot_distance * optics.forward}
+    points[handle] = points[handle] + point if relative else point
+    return moves.aim(camera, points["eye"], points["target"])
+
+
+class Nudge(Move):
+    """Step the eye or the target along a world axis, by a round share of their distance."""
+
+    op: Literal["nudge"]
+    axis: Annotated[Whole, Field(ge=0, le=2)]
+    steps: Number
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        step = 10.0 ** round(math.log10(scene.pivot_distance / 30))
+        offset = np.eye(3)[self.axis] * step * self.steps
+        return _with_handle(camera, scene, scene.document.display.keys_move, offset, relative=True)
+
+
+class Drag(Move):
+    op: Literal["drag"]
+    handle: Literal["eye", "target"]
+    point: Vec3
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        return _with_handle(camera, scene, self.handle, np.array(self.point), relative=False)
+
+
+class MovePlane(Move):
+    """Slide near or far to a point's depth, stopping short of the other plane and of the eye."""
+
+    op: Literal["plane"]
+    handle: Literal["near", "far"]
+    point: Vec3
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        optics = camera.optics
+        near, far = optics.near_far
+        depth, gap = float(optics.forward @ (self.point - optics.eye)), scene.pivot_distance / 200
+        if self.handle == "far":
+            return moves.with_depth_range(camera, near or 0, _short(max(depth, (near or 0) + gap)))
+        depth = depth if far is None else min(depth, far - gap)
+        return moves.with_depth_range(
+            camera, _short(max(depth, gap) if optics.pinhole else depth), far
+        )
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.4g}")
+
+
+class SetRange(Move):
+    op: Literal["range"]
+    near: Number
+    far: Positive | None
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        return moves.with_depth_range(camera, self.near, self.far)
+
+
+class Frame(Move):
+    """Fill the picture with the selection or, with none, with everything."""
+
+    op: Literal["frame"]
+
+    def move(self, camera: Camera, scene: Scene) -> Camera:
+        if scene.chosen is None:
+            raise InputError("there is nothing to frame")
+        parts: list[tuple[Placed, int | None]] = [scene.chosen]
+        if scene.document.selection is None:
+            parts = [(placed, None) for placed in scene.objects]
+        points = [
+            placed.corners(part)
+            if len(placed.mesh.positions) > _FRAMED_VERTICES
+            else transform_points(placed.world_from_object, placed.mesh.vertices(part))
+            for placed, part in parts
+        ]
+        return moves.frame(camera, np.concatenate(points))

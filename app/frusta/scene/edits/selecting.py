@@ -1,0 +1,70 @@
+"""Clicks in the two views."""
+
+from typing import Literal
+
+import numpy as np
+
+from frusta.camera.fields import Direction, Model, Number, Vec2, Vec3
+from frusta.geometry.raycast import Ray, hit_points
+from frusta.geometry.transforms import unit
+from frusta.scene.document import Document, Selection
+from frusta.scene.edits.opening import ChooseCamera
+from frusta.scene.picking import pick, pixel_ray
+from frusta.scene.staging import Scene
+from frusta.scene.tabs import followed_point
+
+_STEPPED_VERTICES = 4096
+
+
+class SelectAt(Model):
+    """Select what the camera shows at a pixel, measured from the image's corner."""
+
+    op: Literal["select_at"]
+    pixel: Vec2
+
+    def apply(self, scene: Scene) -> Document:
+        ray = pixel_ray(scene.camera.optics, self.pixel)
+        hit = ray and pick(scene, ray)
+        return scene.document.replace(selection=hit.selection if hit else None)
+
+
+class SelectAlong(Model):
+    """Look through the camera that one of the observer's rays meets, or select what it hits."""
+
+    op: Literal["select_along"]
+    origin: Vec3
+    direction: Direction
+    radius: Number
+    spread: Number
+
+    def apply(self, scene: Scene) -> Document:
+        view = scene.document.cameras
+        ray = Ray(
+            np.array(self.origin), unit(np.array(self.direction)), np.inf, self.radius, self.spread
+        )
+        hit = pick(scene, ray)
+        if scene.camera_set is not None and view is not None:
+            eyes, near_offsets, reach = scene.camera_set.glyphs(view)
+            middles = eyes + (near_offsets + 0.6 * view.size * reach).mean(axis=1)
+            # A camera is small and in front of whatever it films, so it wins over points.
+            solid = hit is not None and len(scene.placed(hit.selection.object).mesh.triangles)
+            end = hit.t if hit and solid else np.inf
+            wide = ray._replace(end=end, radius=ray.radius + view.size / 2)
+            if found := hit_points(wide, middles, np.eye(4)):
+                return ChooseCamera(op="choose_camera", index=found[1]).apply(scene)
+        return scene.document.replace(selection=hit.selection if hit else None)
+
+
+class NextVertex(Model):
+    op: Literal["next_vertex"]
+
+    def apply(self, scene: Scene) -> Document:
+        if scene.chosen is None:
+            return scene.document
+        placed, part = scene.chosen
+        vertices = np.unique(placed.mesh.vertices(part)[:_STEPPED_VERTICES], axis=0)
+        current = np.abs(vertices - followed_point(scene)).sum(axis=1).argmin()
+        point = vertices[(current + 1) % len(vertices)].tolist()
+        return scene.document.replace(
+            selection=Selection(object=placed.number, part=part, point=point)
+        )

@@ -1,0 +1,146 @@
+"""The frame: everything that the page needs to draw a document, and nothing that it could derive.
+
+Matrices for drawing are in the internal convention, which the shaders share.
+"""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from frusta.camera.batches import project
+from frusta.camera.forms import form_of
+from frusta.camera.readouts import describe, plain, trace
+from frusta.geometry.arrays import Vector
+from frusta.geometry.transforms import transform_points
+from frusta.scene import tabs
+from frusta.scene.depth_tab import depth_buffer, depth_tab
+from frusta.scene.document import SceneObject
+from frusta.scene.drawing import Drawing, draw_camera, draw_frustum, handles_of
+from frusta.scene.picking import pick, pixel_ray
+from frusta.scene.stages import morph
+from frusta.scene.staging import Scene
+from frusta.scene.warp import warp_key, warp_mesh
+from frusta.scene.wireframe import Wireframe, wireframe_of
+
+# Past this many vertices the pointer's ray is drawn without looking for what it hits.
+_HOVER_VERTICES = 200_000
+
+
+@np.errstate(all="ignore")
+def frame_of(
+    scene: Scene, pointer: Vector | None = None, known_warp: str | None = None
+) -> dict[str, Any]:
+    """`pointer` is a pixel from the image's corner. A warp that the page has is not sent again."""
+    document, camera, optics = scene.document, scene.camera, scene.camera.optics
+    display = document.display
+    frustum = wireframe_of(scene)
+    volume, body = Drawing(), Drawing()
+    draw_frustum(volume, frustum, named=display.plane_names)
+    draw_camera(body, scene, frustum)
+    states = {}
+    if display.cull_colors or display.tab == "culling":
+        states = {placed.number: tabs.cull_states(scene, placed) for placed in scene.objects}
+    frame = {
+        "camera": describe(camera),
+        "forms": {
+            "pose": form_of(document.camera.pose),
+            "projection": form_of(document.camera.projection),
+        },
+        "view_from_world": optics.view_from_world,
+        "clip_from_view": optics.clip_from_view,
+        "world_axes": camera.rules.world_axes,
+        "corner_px": camera.rules.corner_px,
+        "depth_buffer": depth_buffer(scene),
+        "picture": _picture(scene),
+        "objects": [
+            {
+                "number": placed.number,
+                "mesh": mesh_key(placed.item),
+                "world_from_object": placed.world_from_object,
+                # One digit for each part.
+                "states": (states[placed.number] + ord("0")).tobytes().decode() if states else None,
+            }
+            for placed in scene.objects
+        ],
+        "volume": vars(volume),
+        "body": vars(body),
+        "handles": handles_of(scene, frustum),
+        "morph": morph(scene, frustum),
+        "chosen": _chosen(scene),
+        "pointer": pointer and _pointer(scene, frustum, pointer),
+        "cameras": _cameras(scene),
+        "warnings": scene.warnings,
+        "pipeline": tabs.pipeline(scene) if display.tab == "pipeline" else None,
+        "culling": tabs.culling(scene, states) if display.tab == "culling" else None,
+        "depth": depth_tab(scene) if display.tab == "depth" else None,
+        "warp": None,
+    }
+    if optics.lens is not None:
+        key = warp_key(optics)
+        data = None if key == known_warp else base64.b64encode(warp_mesh(optics)).decode()
+        frame["warp"] = {"key": key, "data": data}
+    return frame
+
+
+def mesh_key(item: SceneObject) -> str:
+    """Objects with the same key share one buffer."""
+    return f"city-{item.count}" if item.mesh == "city" else item.mesh
+
+
+def _picture(scene: Scene) -> dict[str, Any]:
+    """The window's size, and the image's rectangle in it from the top-left."""
+    viewport, window = scene.camera.viewport, scene.document.display.window
+    x, y, width, height = viewport.x, viewport.y, viewport.width, viewport.height
+    size = (window.width, window.height) if window else (max(x, 0) + width, max(y, 0) + height)
+    top = y if scene.camera.rules.window_origin == "top-left" else size[1] - y - height
+    return {"window": size, "image": (x, top, width, height)}
+
+
+def _chosen(scene: Scene) -> dict[str, Any] | None:
+    if scene.chosen is None:
+        return None
+    (placed, part), selection = scene.chosen, scene.document.selection
+    model = placed.world_from_object
+    chosen = {
+        "number": placed.number,
+        "part": part,
+        "parts": len(placed.mesh.part_boxes),
+        "box": placed.mesh.box if selection is None else placed.mesh.part_boxes[part],
+        "world_from_object": plain(model),
+    }
+    if selection is not None:
+        chosen["corners"] = placed.corners(part)
+    if selection is not None and selection.hit is not None:
+        chosen["hit"] = trace(scene.camera, selection.hit, model)
+    if scene.document.display.tab == "matrices":
+        chosen["clip_from_object"] = plain(scene.camera.clip_from_world @ model)
+    return chosen
+
+
+def _pointer(scene: Scene, frustum: Wireframe, pixel: Vector) -> dict[str, Any] | None:
+    camera = scene.camera
+    ray = pixel_ray(camera.optics, pixel)
+    if ray is None:
+        return None
+    light = sum(len(placed.mesh.positions) for placed in scene.objects) <= _HOVER_VERTICES
+    hit = pick(scene, ray) if light else None
+    end = ray.origin + ray.direction * (hit.t if hit else min(ray.end, frustum.size))
+    return {
+        "pixel": np.add(pixel, camera.rules.corner_px),
+        "ray": (ray.origin, end),
+        "depth": hit and project(camera, end).depth[0],
+    }
+
+
+def _cameras(scene: Scene) -> dict[str, Any] | None:
+    view, selection = scene.document.cameras, scene.document.selection
+    if scene.camera_set is None or view is None:
+        return None
+    seeing = None
+    if scene.chosen is not None and selection is not None and selection.hit is not None:
+        point = transform_points(scene.chosen.placed.world_from_object, np.array(selection.hit))
+        seeing = (scene.camera_set.seeing(view, point).view(np.uint8) + ord("0")).tobytes().decode()
+    names = scene.camera_set.names
+    name = names[view.index] if view.index is not None and view.index < len(names) else None
+    return {"count": len(names), "name": name, "seeing": seeing}

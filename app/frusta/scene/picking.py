@@ -1,0 +1,72 @@
+"""What is under a pixel, or along one of the observer's rays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.geometry import rays
+from frusta.geometry.arrays import Floats, Vector
+from frusta.geometry.frustum import FAR
+from frusta.geometry.optics import Optics
+from frusta.geometry.raycast import Ray, hit_points, hit_triangles
+from frusta.geometry.transforms import affine, length, transform_points
+from frusta.scene.document import Selection
+from frusta.scene.mesh import Mesh
+from frusta.scene.staging import Placed, Scene
+
+# How close to a point of a cloud the pointer must be, as a fraction of the image's height.
+_POINT_REACH = 0.012
+
+
+class Hit(NamedTuple):
+    t: float
+    selection: Selection
+
+
+def pixel_ray(optics: Optics, pixel: Vector) -> Ray | None:
+    """From the near plane to the far one, through a pixel measured from the image's corner."""
+    u, v = pixel
+    pixels = np.array([[u, v], [u, v + _POINT_REACH * optics.height_px]])
+    origins, directions, _ = rays.unproject(optics, pixels)
+    if np.isnan(origins[0]).any():
+        return None
+    far = optics.planes[FAR]
+    closing = -float(far[:3] @ directions[0])
+    end = float(far[:3] @ origins[0] + far[3]) / closing if closing > 0 else np.inf
+    radius, spread = (np.nan_to_num(length(pair[1] - pair[0])) for pair in (origins, directions))
+    return Ray(origins[0], directions[0], end, radius, spread)
+
+
+def pick(scene: Scene, ray: Ray) -> Hit | None:
+    hits = (_hit(placed, ray) for placed in scene.objects)
+    return min(filter(None, hits), key=lambda hit: hit.t, default=None)
+
+
+def _hit(placed: Placed, ray: Ray) -> Hit | None:
+    mesh = placed.mesh
+    world_from_mesh = placed.world_from_object @ affine(translation=mesh.origin)
+    if len(mesh.triangles):
+        found = _hit_surface(mesh, world_from_mesh, ray)
+    else:
+        found = hit_points(ray, mesh.positions, world_from_mesh)
+    if found is None:
+        return None
+    t, index = found
+    vertex: Floats = mesh.positions[index] + mesh.origin
+    spot = vertex
+    if len(mesh.triangles):
+        miss = ray.origin + t * ray.direction - transform_points(placed.world_from_object, vertex)
+        spot = vertex + np.linalg.pinv(world_from_mesh[:3, :3]) @ miss
+    part = int(np.searchsorted(mesh.part_starts, index, side="right")) - 1
+    return Hit(
+        t, Selection(object=placed.number, part=part, point=vertex.tolist(), hit=spot.tolist())
+    )
+
+
+def _hit_surface(mesh: Mesh, world_from_mesh: Floats, ray: Ray) -> tuple[float, int] | None:
+    # The ray goes to the mesh, unless that is scaled flat and there is no way there.
+    linear, offset = world_from_mesh[:3, :3], world_from_mesh[:3, 3]
+    if np.linalg.matrix_rank(linear) < 3:
+        return hit_triangles(ray, mesh.positions @ linear.T + offset, mesh.triangles)
+    origin, direction = np.linalg.solve(linear, np.array([ray.origin - offset, ray.direction]).T).T
+    return hit_triangles(Ray(origin, direction, ray.end), mesh.positions, mesh.triangles)

@@ -1,0 +1,103 @@
+"""A document with its meshes and cameras looked up: what frames and edits work from."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from frusta.camera.forms import target_distance
+from frusta.camera.model import Camera
+from frusta.camera.poses import MatrixPose
+from frusta.camera.projections import MatrixProjection
+from frusta.geometry.arrays import Floats
+from frusta.geometry.transforms import bounding_box, box_corners, transform_points
+from frusta.scene.camera_set import CameraSet
+from frusta.scene.document import Document, SceneObject
+from frusta.scene.library import Library, MissingAssetError
+from frusta.scene.mesh import Mesh
+
+_IDENTITY = np.eye(4)
+
+
+class Placed(NamedTuple):
+    number: int
+    item: SceneObject
+    mesh: Mesh
+    world_from_object: Floats
+
+    def corners(self, part: int | None = None) -> Floats:
+        """The world corners of one part's box, or of the whole mesh's."""
+        box = self.mesh.box if part is None else self.mesh.part_boxes[part]
+        return transform_points(self.world_from_object, box_corners(box))
+
+
+class Chosen(NamedTuple):
+    placed: Placed
+    part: int
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    document: Document
+    # The document's camera, unless a factor has been replaced by the identity.
+    camera: Camera
+    objects: list[Placed]
+    camera_set: CameraSet | None
+    # Why something that the document names is not shown.
+    warnings: list[str]
+
+    def placed(self, number: int) -> Placed:
+        return next(placed for placed in self.objects if placed.number == number)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """The world corners of every object's box."""
+        return np.concatenate([np.empty((0, 3)), *(placed.corners() for placed in self.objects)])
+
+    @cached_property
+    def chosen(self) -> Chosen | None:
+        """The selection or, with none, the first object: the one that the tabs are about."""
+        selection = self.document.selection
+        for placed in self.objects:
+            if selection is None:
+                return Chosen(placed, 0)
+            if placed.number == selection.object:
+                return Chosen(placed, min(selection.part, len(placed.mesh.part_boxes) - 1))
+        return None
+
+    @cached_property
+    def pivot_distance(self) -> float:
+        """How far ahead the point is that the camera turns about."""
+        optics = self.camera.optics
+        if (distance := target_distance(self.camera.pose)) is not None:
+            return distance
+        if len(self.corners):
+            box = bounding_box(self.corners)
+            distance = math.dist((box[:3] + box[3:]) / 2, optics.eye)
+            distance = max(distance, math.dist(box[:3], box[3:]) / 20)
+        elif self.document.cameras is not None:
+            distance = 10 * self.document.cameras.size
+        return distance or 10 * abs(optics.near_far[0] or 0.1)
+
+
+def stage(document: Document, library: Library) -> Scene:
+    display, camera = document.display, document.camera
+    if not display.use_view:
+        camera = camera.replace(pose=MatrixPose(view_from_world=_IDENTITY.tolist()))
+    if not display.use_projection:
+        camera = camera.replace(projection=MatrixProjection(clip_from_view=_IDENTITY.tolist()))
+    objects, camera_set, warnings = [], None, []
+    for number, item in enumerate(document.objects):
+        try:
+            matrix = item.world_from_object if display.use_model else _IDENTITY
+            objects.append(Placed(number, item, library.mesh(item), matrix))
+        except MissingAssetError as error:
+            warnings.append(str(error))
+    if document.cameras is not None:
+        try:
+            camera_set = library.asset(document.cameras.asset, CameraSet.from_bytes)
+        except MissingAssetError as error:
+            warnings.append(str(error))
+    return Scene(document, camera, objects, camera_set, warnings)
