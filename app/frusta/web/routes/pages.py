@@ -1,3 +1,52 @@
-from fastapi import APIRouter
+"""The page and the embed."""
 
-router = APIRouter()
+from fastapi import APIRouter, Request, Response
+from fastapi.templating import Jinja2Templates
+
+from frusta.locations import TEMPLATES_DIR
+from frusta.scene.document import STAGES
+from frusta.scene.examples import DEFAULT_EXAMPLE, examples
+from frusta.scene.library import Library
+from frusta.store import Preset
+from frusta.web.boot import boot_json
+from frusta.web.routes.examples import example_titles
+from frusta.web.state import API, LibraryDep, StoreDep, public_url
+
+router = APIRouter(include_in_schema=False)
+_templates = Jinja2Templates(TEMPLATES_DIR)
+
+
+@router.get("/")
+def page(request: Request, library: LibraryDep) -> Response:
+    return _render(request, "page.html", library, None)
+
+
+@router.get("/p/{id}")
+@router.get("/p/{id}/{revision:int}")
+@router.get("/embed/{id}")
+@router.get("/embed/{id}/{revision:int}")
+def preset_page(
+    request: Request, store: StoreDep, library: LibraryDep, id: str, revision: int | None = None
+) -> Response:
+    preset = store.get_preset(id, revision)
+    if preset is None:
+        return _templates.TemplateResponse(request, "missing.html", status_code=404)
+    embedded = request.url.path.startswith("/embed/")
+    return _render(request, "embed.html" if embedded else "page.html", library, preset)
+
+
+def _render(request: Request, template: str, library: Library, preset: Preset | None) -> Response:
+    document = preset.document if preset else examples()[DEFAULT_EXAMPLE]
+    site = public_url(request)
+    about = preset and {"id": preset.id, "revision": preset.revision, "name": preset.name}
+    context = {
+        "boot": boot_json(document, library, preset=about, public_url=site),
+        "preset": preset,
+        "examples": example_titles(),
+        "stages": STAGES,
+        "site": site,
+        "api": API,
+    }
+    return _templates.TemplateResponse(
+        request, template, context, headers={"Cache-Control": "no-cache"}
+    )

@@ -1,0 +1,52 @@
+import { h, table } from "../dom.js";
+import { section, showDialog } from "./dialog.js";
+
+const POINTER = [
+  [
+    "Drag, or one finger",
+    "Orbit. In the camera view this moves the camera; in the observer, the observer.",
+  ],
+  ["Right-drag, Shift-drag, two fingers", "Pan."],
+  ["Wheel, or pinch", "Zoom."],
+  ["Click", "Select an object, or look through an opened camera."],
+  ["Drag a handle", "Move the eye, the target, or the near or far plane."],
+  [
+    "Drag a number",
+    "Scrub it: Shift is faster and Alt finer. Click to type; 16/9 and 0,5 are fine.",
+  ],
+];
+const KEYS = [
+  ["x y z", "Move the eye, or the target, along an axis. Shift goes back."],
+  ["← → ↑ ↓", "Yaw and pitch."],
+  ["+ -", "Farther and nearer."],
+  ["o p", "Orthographic and perspective."],
+  ["f", "Fill the picture with the selection. In the observer, show all."],
+  ["r", "Reset to how this was opened."],
+  ["[ ]", "Step through the pipeline's stages."],
+  ["Ctrl+Z Ctrl+Y", "Undo and redo."],
+  ["Ctrl+V", "Paste matrices or a camera call."],
+  ["Esc", "Clear the selection, or give up what was typed."],
+];
+
+export default function help() {
+  const keys = KEYS.map(([names, does]) => [
+    h(
+      "span",
+      { class: "row" },
+      names.split(" ").map((name) => h("kbd", {}, name)),
+    ),
+    does,
+  ]);
+  showDialog(
+    "Using Frusta",
+    section("Pointer", h("div", { class: "words" }, table(null, POINTER))),
+    section("Keys", h("div", { class: "words" }, table(null, keys))),
+    h(
+      "p",
+      {},
+      "All that the page computes is in the ",
+      h("a", { href: "/docs", target: "_blank" }, "REST API"),
+      ".",
+    ),
+  );
+}

@@ -1,0 +1,128 @@
+/** @import {Session} from "../state/session.js" */
+/** @import {Json} from "../types.js" */
+import { latest, request } from "../api.js";
+import { boot, button, fill, h, select } from "../dom.js";
+import { afterPause, section, showDialog } from "./dialog.js";
+
+const PREVIEW_WIDTH_PX = 600;
+const HINT = `Matrices from a debugger, a log or a spreadsheet: a view, a projection, both, a K or a 3×4 P. Or calls:
+
+gluPerspective(60, 16.0/9, 0.1, 100);
+gluLookAt(3, 2, 5,  0, 0, 0,  0, 1, 0);`;
+
+/** Decodes pasted text, and offers each reading by its picture. @param {Session} session @param {unknown} _ @param {string} [given] */
+export default function paste(session, _, given = "") {
+  const { camera, title, pasted } = session.document;
+  const text = h("textarea", {
+    class: "code",
+    rows: 8,
+    placeholder: HINT,
+    "aria-label": "Text to decode",
+    spellcheck: "false",
+    autofocus: true,
+  });
+  text.value = given || (pasted ?? "");
+  const names = Object.fromEntries(boot.conventions.map(({ name, label }) => [name, label]));
+  const api = select("Your API", { "": "Work it out", ...names }, () => decode());
+  // An example's objects suit its own camera, not someone else's.
+  const keep = h("input", { type: "checkbox", checked: !title, onchange: () => show() });
+  const results = h("div", { class: "stack", "aria-live": "polite" });
+  /** @type {Json | null} */
+  let answer = null;
+
+  /** @param {Json} edit */
+  const take = (edit) => {
+    session.edit({ op: "paste", keep_scene: keep.checked, ...edit });
+    dialog.close();
+  };
+
+  /** @param {Json} reading @param {number} rank */
+  const card = ({ camera, summary, reasons, world_from_object }, rank) => {
+    const picture = h("img", { alt: "", onload: () => URL.revokeObjectURL(picture.src) });
+    const objects = keep.checked ? session.document.objects : [{ matrix: world_from_object }];
+    request("/preview", { document: { camera, objects }, width: PREVIEW_WIDTH_PX }).then(
+      async (reply) => picture.setAttribute("src", URL.createObjectURL(await reply.blob())),
+      () => picture.remove(),
+    );
+    // Only the first reading is the text at its word; another has already put something right.
+    const choose = () => take({ camera, world_from_object, text: rank ? null : text.value });
+    const choice = h(
+      "button",
+      { type: "button", class: "card", onclick: choose },
+      picture,
+      h("span", {}, !rank && h("strong", {}, "Likeliest. "), summary),
+    );
+    return h(
+      "div",
+      { class: "stack" },
+      choice,
+      h("details", {}, h("summary", {}, "Why"), list(reasons, "·")),
+    );
+  };
+
+  const show = () => {
+    if (!answer) return;
+    const { readings, findings } = answer;
+    const diagnose = () =>
+      take({ camera: { convention: api.value || "opengl" }, text: text.value });
+    fill(
+      results,
+      findings.length > 0 &&
+        section(
+          "Findings",
+          list(
+            findings.map((/** @type {Json} */ { message }) => message),
+            "!",
+          ),
+        ),
+      readings.length
+        ? section(
+            readings.length > 1 ? "Choose a reading" : "Use this reading",
+            h("div", { class: "cards large" }, readings.map(card)),
+          )
+        : h(
+            "div",
+            { class: "row" },
+            h("span", { class: "gap" }, "These numbers draw nothing."),
+            button("Diagnose them", diagnose, { class: "primary" }),
+          ),
+    );
+  };
+  const ask = latest("/decode", (decoded, error) => {
+    answer = decoded;
+    if (error) fill(results, h("p", { class: "bad" }, error.message));
+    show();
+  });
+  const decode = () => {
+    if (text.value.trim())
+      ask({
+        text: text.value.toWellFormed(),
+        convention: api.value || undefined,
+        camera: keep.checked ? camera : undefined,
+      });
+  };
+  text.addEventListener("input", afterPause(decode));
+  keep.addEventListener("change", decode);
+
+  const options = h(
+    "div",
+    { class: "row" },
+    h("span", { class: "muted" }, "Your API"),
+    api,
+    h("span", { class: "gap" }),
+    h("label", { class: "check" }, keep, "Keep my scene and the rest of my camera"),
+  );
+  const dialog = showDialog("Paste a camera", text, options, results);
+  decode();
+}
+
+/** @param {string[]} lines @param {string} bullet */
+function list(lines, bullet) {
+  const mark = () =>
+    h("span", { class: bullet === "!" ? "bad" : "muted", "aria-hidden": "true" }, bullet);
+  return h(
+    "ul",
+    { class: "checks" },
+    lines.map((line) => h("li", {}, mark(), line)),
+  );
+}

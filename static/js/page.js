@@ -1,0 +1,120 @@
+// The full page: the split view, with the inspector, the tabs and the dialogs round it.
+/** @import {Session} from "./state/session.js" */
+/** @import {Views} from "./views/views.js" */
+import { call } from "./api.js";
+import { attempt, byId, h, setText } from "./dom.js";
+import { controlBar } from "./panels/controls.js";
+import { conventionRow } from "./panels/fields.js";
+import { inspector } from "./panels/inspector.js";
+import { tabs } from "./panels/tabs.js";
+import { followAddress } from "./state/address.js";
+import { splitView } from "./views/split_view.js";
+
+const { session, views } = splitView({ embedded: false, keys: { "?": () => showDialog("help") } });
+
+/** Each dialog is a module in dialogs/, fetched when it is first wanted. @param {string} name @param {unknown} [given] */
+function showDialog(name, given) {
+  return attempt(async () => {
+    /** @type {{default: (session: Session, views: Views, given: any) => unknown}} */
+    const module = await import(`./dialogs/${name}.js`);
+    await module.default(session, views, given);
+  });
+}
+
+function header() {
+  for (const opener of document.querySelectorAll("[data-dialog]")) {
+    opener.addEventListener("click", () => showDialog(opener.getAttribute("data-dialog") ?? ""));
+  }
+  const menu = byId("examples");
+  for (const example of menu.querySelectorAll("button")) {
+    example.addEventListener("click", () => {
+      menu.hidePopover();
+      attempt(async () => session.load((await call(`/examples/${example.value}`)).document));
+    });
+  }
+  const ways = /** @type {const} */ (["undo", "redo"]);
+  for (const op of ways) byId(op).addEventListener("click", () => session.edit({ op }));
+  return () => {
+    for (const op of ways) byId(op).toggleAttribute("disabled", !session.history.steps[op].length);
+    const { convention } = session.document.camera;
+    const overrides =
+      typeof convention === "string"
+        ? []
+        : [convention.depth, convention.ndc_y && `y ${convention.ndc_y}`];
+    setText(
+      byId("convention"),
+      [conventionRow(session).label, ...overrides].filter(Boolean).join(", "),
+    );
+  };
+}
+
+function lesson() {
+  const [title, words] = [h("strong"), h("span", { class: "muted" })];
+  const text = h("p", { tabindex: -1 }, title, " ", words);
+  const bar = controlBar(session, () => session.document.controls);
+  byId("lesson").append(text, bar.element);
+  return () => {
+    const { document } = session;
+    setText(title, document.title);
+    setText(words, document.description);
+    text.hidden = !document.title && !document.description;
+    bar.element.hidden = !document.controls.length;
+    byId("lesson").hidden = text.hidden && !document.controls.length;
+    bar.update();
+  };
+}
+
+function acceptPastesAndDrops() {
+  addEventListener("paste", (event) => {
+    const { target, clipboardData } = event;
+    const text = clipboardData?.getData("text/plain") ?? "";
+    // A number field takes a number; a whole matrix is meant for the page.
+    const inField =
+      target instanceof Element &&
+      target.matches(text.length > 30 ? "textarea, input:not(.number)" : "textarea, input");
+    if (inField || !text.trim() || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    showDialog("paste", text);
+  });
+  addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.add("dropping");
+  });
+  addEventListener(
+    "dragleave",
+    (event) => event.relatedTarget || document.body.classList.remove("dropping"),
+  );
+  addEventListener("drop", (event) => {
+    document.body.classList.remove("dropping");
+    const items = [...(event.dataTransfer?.items ?? [])].filter(({ kind }) => kind === "file");
+    if (!items.length) return;
+    event.preventDefault();
+    // The items are gone once this handler returns.
+    showDialog(
+      "open",
+      items.map((item) => item.webkitGetAsEntry() ?? item.getAsFile()),
+    );
+  });
+}
+
+followAddress(session);
+const updates = [header(), lesson(), inspector(session), tabs(session, views)];
+const update = () => {
+  for (const each of updates) each();
+};
+session.on("change", update);
+session.on("reply", ({ newWorld }) => {
+  // Another document moves every number, which says nothing about any one of them.
+  for (const cell of newWorld ? document.querySelectorAll(".lit") : [])
+    cell.classList.remove("lit");
+});
+update();
+acceptPastesAndDrops();
+session.link.open();
+// A link's own document is on its way: the default one should not flash up first.
+if (session.settled) views.start();
+else session.addEventListener("reply", () => views.start(), { once: true });
+
+// For the browser's console.
+Object.assign(window, { frusta: { session, views } });

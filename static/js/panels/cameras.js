@@ -1,0 +1,224 @@
+// The Cameras tab: an opened set's list, whether its poses are flipped, and what had to be assumed.
+/** @import {Session} from "../state/session.js" */
+/** @import {Json} from "../types.js" */
+/** @import {Part} from "./fields.js" */
+/** @import {Panel} from "./tabs.js" */
+import { latest, request } from "../api.js";
+import open, { reopen } from "../dialogs/open.js";
+import { attempt, button, download, fill, h, notify, select, setText } from "../dom.js";
+import { parse } from "../numbers.js";
+import { group, numberField, partOf, stack } from "./fields.js";
+import { block, sentence } from "./readouts.js";
+
+const PAGE = 200;
+const FORMATS = { colmap: "COLMAP text", transforms: "transforms.json", gltf: "glTF" };
+
+/** @type {Panel} */
+export default function cameras(session) {
+  const build = () => {
+    const parts = session.frame.cameras
+      ? [nameList(session), readings(session), setTools(session)]
+      : [];
+    if (session.confirmed.opened?.assumptions.length) parts.splice(2, 0, assumptions(session));
+    if (parts.length) return parts;
+    const words =
+      "Open a COLMAP folder, a transforms.json, a glTF or a calibration file, and its cameras are listed here.";
+    return [
+      partOf(
+        h(
+          "div",
+          { class: "row" },
+          h("p", { class: "muted" }, words),
+          button("Open…", () => open(session, null)),
+        ),
+      ),
+    ];
+  };
+  return group(
+    () => [session.frame.cameras && session.confirmed.cameras?.asset, session.confirmed.opened],
+    build,
+    "blocks",
+  );
+}
+
+/** @param {Session} session @returns {Part} */
+function nameList(session) {
+  const search = h("input", {
+    type: "search",
+    "aria-label": "Search cameras",
+    placeholder: "Search by name",
+    maxlength: 200,
+  });
+  const list = h("div", { class: "names" });
+  /** @type {HTMLButtonElement[]} */
+  let buttons = [];
+  const mark = () => {
+    const seeing = session.frame.cameras?.seeing;
+    for (const each of buttons) {
+      each.ariaPressed = String(Number(each.value) === session.confirmed.cameras?.index);
+      setText(each, `${seeing?.[Number(each.value)] === "1" ? "◉ " : ""}${each.title}`);
+    }
+  };
+  const ask = latest("/camera-sets/names", (answer, error) => {
+    if (error) return fill(list, h("p", { class: "bad" }, error.message));
+    const { items, total, offset } = answer;
+    const page = items.map((/** @type {Json} */ { index, name }) =>
+      button(name, () => session.edit({ op: "choose_camera", index }), {
+        class: "quiet",
+        value: index,
+        title: name,
+      }),
+    );
+    buttons = [...(offset ? buttons : []), ...page];
+    fill(
+      list,
+      buttons,
+      buttons.length < total && button("Show more", () => find(buttons.length)),
+      !total && h("p", { class: "muted" }, "No name matches."),
+    );
+    mark();
+  });
+  const find = (offset = 0) =>
+    ask({ asset: session.confirmed.cameras?.asset, q: search.value, offset, limit: PAGE });
+  search.addEventListener("input", () => find());
+  find();
+  const { count } = /** @type {Json} */ (session.frame.cameras);
+  return block(
+    `${count.toLocaleString("en")} camera${count > 1 ? "s" : ""}`,
+    stack("stack listing", search, { element: list, update: mark }),
+  );
+}
+
+/** @param {Session} session @returns {Part} */
+function readings(session) {
+  const list = h("div", { class: "stack" });
+  /** @type {Json | null} */
+  let ranked = null;
+  let shown = "";
+  const show = () => {
+    const current = session.confirmed.cameras?.reading;
+    if (!ranked || shown === current) return;
+    shown = current;
+    const hadFocus = list.contains(document.activeElement);
+    const rows = ranked.readings.map((/** @type {Json} */ { reading, label, score }) =>
+      h(
+        "button",
+        {
+          type: "button",
+          class: "reading",
+          "aria-pressed": String(reading === current),
+          onclick: () => session.edit({ op: "choose_camera", reading }),
+        },
+        h("span", {}, label),
+        h("span", {}, `${Math.round(100 * score)}%`),
+      ),
+    );
+    const { evidence } = ranked.readings.find(
+      (/** @type {Json} */ { reading }) => reading === current,
+    );
+    const best =
+      ranked.readings[0].reading === current
+        ? "This reading fits best."
+        : "The first reading fits better than this one.";
+    const verdict = ranked.ambiguous ? "The evidence does not settle it." : best;
+    fill(
+      list,
+      h("div", { class: "readings" }, rows),
+      h("p", {}, verdict, " ", h("span", { class: "muted" }, evidence.join(" "))),
+    );
+    if (hadFocus) /** @type {HTMLElement} */ (list.querySelector("[aria-pressed=true]")).focus();
+  };
+  const ask = latest("/camera-sets/readings", (answer, error) => {
+    ranked = answer;
+    shown = "";
+    if (error) fill(list, h("p", { class: "bad" }, error.message));
+    show();
+  });
+  const update = () => {
+    const { cameras: view, objects, camera } = session.confirmed;
+    const set = { asset: view?.asset, world_from_file: view?.world_from_file };
+    ask({ document: { camera: { convention: camera.convention }, objects, cameras: set } });
+    show();
+  };
+  const part = block("Are my poses flipped?", { element: list, update });
+  part.element.classList.add("prose");
+  return part;
+}
+
+/** @param {Session} session @returns {Part} */
+function assumptions(session) {
+  const rows = session.confirmed.opened.assumptions.map(
+    (/** @type {Json} */ { key, label, message, kind, value, choices }) => {
+      const change = (/** @type {unknown} */ chosen) =>
+        attempt(() => reopen(session, { [key]: chosen }));
+      const typed = () => {
+        const numbers = control.value.split(/[x×]/).map(parse);
+        if (numbers.some(Number.isNaN))
+          notify(
+            `${label}: “${control.value}” is not ${kind === "size" ? "a size, such as 800 × 600" : "a number"}`,
+            "error",
+          );
+        else change(kind === "size" ? numbers : numbers[0]);
+      };
+      const control =
+        kind === "choice"
+          ? select(
+              label,
+              Object.fromEntries(
+                choices.map((/** @type {Json} */ choice) => [choice.value, choice.label]),
+              ),
+              change,
+            )
+          : h("input", { type: "text", "aria-label": label, size: 12, onchange: typed });
+      control.value = kind === "size" ? value.join(" × ") : String(value);
+      return h(
+        "div",
+        {},
+        h("div", { class: "row" }, label, control),
+        h("p", { class: "muted" }, message),
+      );
+    },
+  );
+  const part = block("Assumed", stack("stack", ...rows));
+  part.element.classList.add("prose");
+  return part;
+}
+
+/** @param {Session} session @returns {Part} */
+function setTools(session) {
+  /** @param {string} format */
+  const save = async (format) => {
+    const reply = await request("/camera-sets/download", { document: session.document, format });
+    download(
+      await reply.blob(),
+      /"(.*)"/.exec(reply.headers.get("Content-Disposition") ?? "")?.[1] ?? "cameras",
+    );
+    const losses = JSON.parse(reply.headers.get("Frusta-Losses") ?? "[]");
+    if (losses.length)
+      notify(losses.map((/** @type {Json} */ { message }) => message).join(" "), "error");
+  };
+  const seen = () => {
+    const { seeing, count } = /** @type {Json} */ (session.frame.cameras);
+    return seeing
+      ? `◉ ${seeing.replaceAll("0", "").length} of ${count} have the clicked point in view.`
+      : "Click a point to mark the cameras that have it in view.";
+  };
+  const size = {
+    label: "size",
+    help: "How large the observer draws each camera.",
+    unit: "length",
+    byRatio: true,
+  };
+  const downloads = Object.entries(FORMATS).map(([format, label]) =>
+    button(label, () => save(format), { "aria-label": `Download as ${label}` }),
+  );
+  return block(
+    "The whole set",
+    stack(
+      "stack follow",
+      numberField(session, "cameras.size", size, { owner: "camera" }),
+      sentence(seen, "muted"),
+      h("div", { class: "row" }, downloads),
+    ),
+  );
+}

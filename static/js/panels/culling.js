@@ -1,0 +1,79 @@
+/** @import {Json} from "../types.js" */
+/** @import {Panel} from "./tabs.js" */
+import { fill, h, table } from "../dom.js";
+import { checkField, choiceField, stack } from "./fields.js";
+import { lightPlanesOnHover, PLANES } from "./matrices.js";
+import { block, numberGrid, sentence } from "./readouts.js";
+
+/** @type {Record<string, string>} */
+const STATES = {
+  inside: "inside",
+  intersects: "intersects",
+  outside: "outside",
+  wrongly_kept: "outside, but kept by six planes",
+};
+
+/** @type {Panel} */
+export default function culling(session, views) {
+  const result = () => /** @type {Json} */ (session.frame.culling);
+  const counts = h("div");
+  const showCounts = () => {
+    const rows = Object.entries(STATES).map(([state, text]) => [
+      h("span", { class: `swatch ${state}` }, text),
+      result().counts[state].toLocaleString("en"),
+    ]);
+    fill(counts, table(null, rows));
+  };
+  const distances = numberGrid(
+    () => PLANES.map((name) => result().distances?.[name] ?? [null, null]),
+    { rows: PLANES, columns: ["least", "greatest"] },
+  );
+  lightPlanesOnHover(distances.element, views);
+
+  const explanation = () => {
+    const { chosen } = session.frame;
+    const { state, distances: all } = result();
+    if (!chosen) return "There is nothing to cull. Add an object in the inspector.";
+    const name = `${session.confirmed.objects[chosen.number].name || "The object"}${chosen.parts > 1 ? `, part ${chosen.part + 1},` : ""}`;
+    const planes = (/** @type {number} */ end) =>
+      PLANES.filter((plane) => all[plane]?.[end] < 0).join(" and ");
+    /** @type {Record<string, string>} */
+    const words = {
+      inside: `${name} is inside: its least distance from every plane is positive.`,
+      intersects: `${name} intersects the frustum: it crosses ${planes(0) || "the lens's curved edge"}.`,
+      outside: `${name} is outside: all of it is beyond ${planes(1)}.`,
+      wrongly_kept: `${name} is outside, but no one plane has all of it on the far side, so the six-plane test keeps it. It passes by an edge or a corner of the frustum.`,
+    };
+    return words[state];
+  };
+  const path = "display.cull_bounds";
+  const bounds = choiceField(
+    { label: "bounds" },
+    { box: "Box", sphere: "Sphere" },
+    () => session.get(path),
+    (value) => session.set({ [path]: value }),
+  );
+  return stack(
+    "blocks",
+    block(
+      "Counts",
+      stack(
+        "stack",
+        { element: counts, update: showCounts },
+        bounds,
+        checkField(session, "display.cull_colors", { label: "Colour the camera's picture too" }),
+      ),
+    ),
+    block("Signed distance to each plane", distances),
+    stack(
+      "block prose stack",
+      h("div", { class: "heading" }, h("h3", {}, "Verdict")),
+      sentence(explanation),
+      h(
+        "p",
+        { class: "muted" },
+        "Distances are positive inside. Click an object in either view to see its own.",
+      ),
+    ),
+  );
+}

@@ -1,0 +1,213 @@
+// Labelled rows that edit one path of the document.
+/** @import {Session} from "../state/session.js" */
+/** @import {FieldSpec, Json} from "../types.js" */
+import { boot, h, select, setText } from "../dom.js";
+import { withValue } from "../state/paths.js";
+import { numberInput } from "./number_input.js";
+
+/** @typedef {{element: HTMLElement, update: () => void}} Part */
+
+/** For each pixel of a drag, by unit. @type {Record<string, number>} */
+const STEPS = { "°": 0.2, px: 1, rad: 0.005, mm: 0.1 };
+
+/** @param {Session} session */
+export function conventionRow(session) {
+  const { convention } = session.document.camera;
+  const name = typeof convention === "string" ? convention : convention.base;
+  return /** @type {Json} */ (boot.conventions.find((row) => row.name === name));
+}
+
+/**
+ * A number, a vector or a matrix.
+ * @param {Session} session @param {string} path @param {FieldSpec} spec
+ * @param {{implied?: () => any, alsoSet?: Json, whole?: boolean, step?: number, owner?: string}} [options]
+ *   `implied` gives what holds when the value is left out, and `alsoSet` what an edit must clear.
+ * @returns {Part}
+ */
+export function numberField(session, path, spec, { implied, alsoSet, whole, step, owner } = {}) {
+  const shape = session.get(path) ?? implied?.();
+  const isMatrix = Array.isArray(shape?.[0]);
+  const axes = path.endsWith("wxyz") ? "wxyz" : "xyzw";
+  /** The path and name of each cell, after the field's own. @type {string[][]} */
+  let cells = [["", ""]];
+  if (isMatrix)
+    cells = shape
+      .flat()
+      .map((/** @type {number} */ _, /** @type {number} */ i) => [
+        `.${i >> 2}.${i % 4}`,
+        ` row ${i >> 2} column ${i % 4}`,
+      ]);
+  else if (Array.isArray(shape)) cells = shape.map((_, i) => [`.${i}`, ` ${axes[i]}`]);
+
+  const reason = h("p", { class: "reason", role: "alert", id: `reason-${path}` });
+  let complaint = "";
+  const lengthStep = () => session.document.observer.orbit.distance / 800;
+  const inputs = cells.map(([suffix, name]) => {
+    const cell = path + suffix;
+    const index = Number(suffix.slice(1));
+    const { input, update } = numberInput({
+      label: `${owner ? `${owner} ` : ""}${spec.label}${name}`,
+      read: () => {
+        if (cell in session.drafts) return session.drafts[cell];
+        const value =
+          suffix && path in session.drafts ? session.drafts[path]?.[index] : session.get(cell);
+        return implied ? (value ?? undefined) : value;
+      },
+      implied: implied && (() => (suffix ? implied()[index] : implied())),
+      write: (value, gesture) => {
+        // A vector that may be left out is set, or cleared, whole.
+        const entire =
+          implied &&
+          suffix &&
+          value !== undefined &&
+          withValue(session.drafts[path] ?? session.get(path) ?? implied(), String(index), value);
+        session.set(
+          implied ? { [path]: entire || (value ?? null), ...alsoSet } : { [cell]: value },
+          gesture,
+        );
+      },
+      step: () =>
+        spec.byRatio
+          ? 0
+          : (step ?? (spec.unit === "length" ? lengthStep() : (STEPS[spec.unit ?? ""] ?? 0.005))),
+      complain: (message) => {
+        complaint = message;
+        show();
+      },
+      whole,
+      digits: cells.length > 3 ? 3 : cells.length > 1 ? 4 : 7,
+    });
+    input.name = cell;
+    input.setAttribute("aria-describedby", reason.id);
+    if (!isMatrix && suffix) input.classList.add(axes[index]);
+    return { input, update };
+  });
+
+  const unit = h("small");
+  const element = h(
+    "div",
+    {
+      class: `field${isMatrix ? " wide" : ""}`,
+      "data-help": spec.help,
+      onrevert: () => session.dropDraft(path),
+    },
+    h("span", {}, spec.label, unit),
+    h(
+      "div",
+      { class: `cells${isMatrix ? " matrix" : ""}` },
+      inputs.map(({ input }) => input),
+    ),
+    reason,
+  );
+  function show() {
+    const drafts = Object.keys(session.drafts).filter(
+      (key) => key === path || key.startsWith(`${path}.`),
+    );
+    // A field that an edit only cleared is not the one at fault.
+    const refused = drafts.filter((key) => !implied || session.drafts[key] !== null);
+    setText(reason, complaint || (session.reasons[refused[0]] ?? ""));
+    setText(
+      unit,
+      spec.unit === "length"
+        ? conventionRow(session).metres_per_unit === 1
+          ? "m"
+          : "cm"
+        : (spec.unit ?? ""),
+    );
+    for (const { input, update } of inputs) {
+      const wrong =
+        refused.includes(input.name) ||
+        refused.includes(path) ||
+        Boolean(complaint && input.dataset.typed);
+      if (input.ariaInvalid !== String(wrong)) input.ariaInvalid = String(wrong);
+      update();
+    }
+  }
+  return { element, update: show };
+}
+
+/** @param {Session} session @param {string} path @param {{label: string, help?: string}} spec @returns {Part} */
+export function checkField(session, path, { label, help }) {
+  const input = h("input", {
+    type: "checkbox",
+    onchange: () => session.set({ [path]: input.checked }),
+  });
+  return {
+    element: h("label", { class: "check", "data-help": help }, input, label),
+    update: () => {
+      input.checked = Boolean(session.get(path));
+    },
+  };
+}
+
+/**
+ * @param {{label: string, help?: string}} spec @param {Record<string, string>} options
+ * @param {() => string} read @param {(value: string) => void} write
+ * @returns {Part}
+ */
+export function choiceField({ label, help }, options, read, write) {
+  const menu = select(label, options, write);
+  return {
+    element: h("div", { class: "field", "data-help": help }, h("span", {}, label), menu),
+    update: () => {
+      if (menu.value !== read()) menu.value = read();
+    },
+  };
+}
+
+/** @param {Session} session @param {string} path @param {string} label @param {number} maxlength @returns {Part} */
+export function textField(session, path, label, maxlength) {
+  let gesture = Symbol();
+  const input = h(maxlength > 200 ? "textarea" : "input", {
+    type: maxlength <= 200 && "text",
+    "aria-label": label,
+    maxlength,
+    onfocus: () => {
+      gesture = Symbol();
+    },
+    oninput: () => session.set({ [path]: input.value.toWellFormed() }, gesture),
+  });
+  return {
+    element: h("div", { class: "field" }, h("span", {}, label), input),
+    update: () => {
+      if (input.value !== session.get(path)) input.value = session.get(path);
+    },
+  };
+}
+
+/**
+ * Parts that are built again only when their shape changes, so that a field keeps the focus.
+ * @param {() => unknown} shape @param {() => Part[]} build @param {string} [className]
+ * @returns {Part}
+ */
+export function group(shape, build, className = "fields") {
+  const element = h("div", { class: className });
+  /** @type {string | undefined} */
+  let built;
+  /** @type {Part[]} */
+  let parts = [];
+  const update = () => {
+    const now = JSON.stringify([shape()]);
+    if (now !== built) {
+      built = now;
+      parts = build();
+      element.replaceChildren(...parts.map((part) => part.element));
+    }
+    for (const part of parts) part.update();
+  };
+  return { element, update };
+}
+
+/** Parts that never change their shape. @param {string} className @param {...(Part | HTMLElement)} parts @returns {Part} */
+export function stack(className, ...parts) {
+  return group(
+    () => 0,
+    () => parts.map(partOf),
+    className,
+  );
+}
+
+/** @param {Part | HTMLElement} part @returns {Part} */
+export function partOf(part) {
+  return part instanceof HTMLElement ? { element: part, update: () => {} } : part;
+}

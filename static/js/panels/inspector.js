@@ -1,0 +1,186 @@
+/** @import {Session} from "../state/session.js" */
+/** @import {Part} from "./fields.js" */
+import { boot, byId, h, select, setText } from "../dom.js";
+import { checkField, choiceField, group, numberField, stack, textField } from "./fields.js";
+import { objectFields } from "./objects.js";
+
+const LENSES = {
+  none: "None",
+  "opencv 5": "OpenCV, 5 terms",
+  "opencv 8": "OpenCV, 8 terms",
+  "opencv 14": "OpenCV, 14 terms",
+  "fisheye 4": "Fisheye",
+};
+const COEFFICIENTS = {
+  opencv: "k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 τx τy".split(" "),
+  fisheye: "k1 k2 k3 k4".split(" "),
+};
+const GUIDES = {
+  plane_names: "Name the planes",
+  orbit_arcs: "Yaw and pitch arcs",
+  dead_zone: "Dead zone before near",
+  cull_colors: "Colour by culling result",
+};
+
+/** Fills the inspector, and returns the function that keeps it current. @param {Session} session */
+export function inspector(session) {
+  const root = byId("inspector");
+  const helpLine = h("p", { id: "help-line" });
+  const objects = objectFields(session);
+  /** @type {[string, HTMLElement | null, Part][]} */
+  const sections = [
+    ["Pose", ...cameraPart(session, "pose")],
+    ["Projection", ...cameraPart(session, "projection")],
+    ["Viewport", null, viewportFields(session)],
+    ["Objects", objects.menu, objects.fields],
+    ["Guides", null, guideFields(session)],
+    [
+      "Notes",
+      null,
+      stack(
+        "fields",
+        textField(session, "title", "title", 200),
+        textField(session, "description", "description", 4000),
+      ),
+    ],
+  ];
+  for (const [title, menu, { element }] of sections) {
+    root.append(
+      h(
+        "section",
+        { "aria-label": title },
+        h("div", { class: "heading" }, h("h2", {}, title), menu),
+        element,
+      ),
+    );
+  }
+  root.append(helpLine);
+  for (const type of ["pointerover", "focusin", "pointerleave"]) {
+    root.addEventListener(type, ({ target }) => {
+      const owner = /** @type {HTMLElement} */ (target).closest("[data-help]");
+      setText(helpLine, owner?.getAttribute("data-help") ?? "");
+    });
+  }
+  return () => {
+    for (const [, , fields] of sections) fields.update();
+  };
+}
+
+/** The menu of forms, and the fields of the one in use. @param {Session} session @param {"pose" | "projection"} part @returns {[HTMLElement, Part]} */
+function cameraPart(session, part) {
+  const menu = select(`Kind of ${part}`, boot.forms[part], (form) =>
+    session.edit({ op: "form", part, form }),
+  );
+  const value = () => session.confirmed.camera[part];
+  const shape = () => [
+    session.frame.forms[part],
+    value().distortion?.model,
+    value().distortion?.coefficients.length,
+    (value().view_from_world ?? value().world_from_view)?.length,
+  ];
+  const fields = group(shape, () =>
+    Object.entries(boot.fields[`${part}.${value().type}`]).flatMap(([name, spec]) => {
+      const path = `camera.${part}.${name}`;
+      if (name === "distortion") return lensFields(session, path);
+      if (spec.choices) {
+        const options = Object.fromEntries(spec.choices.map((choice) => [choice, choice]));
+        return choiceField(
+          spec,
+          options,
+          () => session.get(path),
+          (choice) => session.set({ [path]: choice }),
+        );
+      }
+      if (typeof value()[name] === "boolean") return checkField(session, path, spec);
+      const optional = optionalFields(session)[name];
+      return name in value() || optional ? numberField(session, path, spec, optional) : [];
+    }),
+  );
+  const showForm = () => {
+    menu.value = session.frame.forms[part];
+  };
+  session.on("reply", showForm);
+  showForm();
+  return [menu, fields];
+}
+
+/** Fields that show what holds while they are left out. @param {Session} session @returns {Record<string, any>} */
+function optionalFields(session) {
+  /** @param {string} name @param {string} other */
+  const fov = (name, other) => ({
+    implied: () => session.frame.camera[name],
+    alsoSet: { [`camera.projection.${other}`]: null },
+  });
+  return {
+    up: { implied: () => session.frame.world_axes.map((row) => row[1]) },
+    fov_y_deg: fov("fov_y_deg", "fov_x_deg"),
+    fov_x_deg: fov("fov_x_deg", "fov_y_deg"),
+    aspect: {
+      implied: () => session.get("camera.viewport.width") / session.get("camera.viewport.height"),
+    },
+  };
+}
+
+/** @param {Session} session @param {string} path @returns {Part[]} */
+function lensFields(session, path) {
+  const lens = session.confirmed.camera.projection.distortion;
+  const count = lens?.coefficients.length ?? 0;
+  const kind = !lens
+    ? "none"
+    : lens.model === "fisheye"
+      ? "fisheye 4"
+      : `opencv ${count > 8 ? 14 : count > 5 ? 8 : 5}`;
+  const choose = (/** @type {string} */ choice) => {
+    const [model, length] = choice.split(" ");
+    const kept = model === lens?.model ? session.get(path).coefficients : [];
+    const coefficients = Array.from({ length: Number(length) }, (_, i) => kept[i] ?? 0);
+    session.set({ [path]: choice === "none" ? null : { model, coefficients } });
+  };
+  const names = lens
+    ? COEFFICIENTS[/** @type {"opencv" | "fisheye"} */ (lens.model)].slice(0, count)
+    : [];
+  const { help } = boot.fields.distortion.coefficients;
+  return [
+    choiceField(boot.fields["projection.intrinsics"].distortion, LENSES, () => kind, choose),
+    ...names.map((label, i) =>
+      numberField(
+        session,
+        `${path}.coefficients.${i}`,
+        { label, help },
+        { step: label[0] === "k" ? 0.002 : 0.0002 },
+      ),
+    ),
+  ];
+}
+
+/** @param {Session} session */
+function viewportFields(session) {
+  const fields = Object.entries(boot.fields.viewport).map(([name, spec]) =>
+    numberField(session, `camera.viewport.${name}`, spec, { whole: true, owner: "viewport" }),
+  );
+  const fit = {
+    label: "Fit to pane",
+    help: "The viewport follows the pane, so others may see another frustum.",
+  };
+  return stack(
+    "fields",
+    stack("fields pairs", ...fields),
+    checkField(session, "display.fit_to_pane", fit),
+  );
+}
+
+/** @param {Session} session */
+function guideFields(session) {
+  const checks = Object.entries(GUIDES).map(([name, label]) =>
+    checkField(session, `display.${name}`, { label }),
+  );
+  const spec = { label: "keys move", help: "What the x, y and z keys move." };
+  const path = "display.keys_move";
+  const keys = choiceField(
+    spec,
+    { eye: "the eye", target: "the target" },
+    () => session.get(path),
+    (value) => session.set({ [path]: value }),
+  );
+  return stack("fields", stack("", ...checks), keys);
+}

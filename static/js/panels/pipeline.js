@@ -1,0 +1,84 @@
+/** @import {Json} from "../types.js" */
+/** @import {Panel} from "./tabs.js" */
+import { button, fill, h, table } from "../dom.js";
+import { fixed } from "../numbers.js";
+import { numberField, stack } from "./fields.js";
+import { block, matrixBlock, numberGrid, sentence, verdict } from "./readouts.js";
+
+const IDENTITY = [0, 1, 2, 3].map((i) => [0, 1, 2, 3].map((j) => Number(i === j)));
+const STAGES = {
+  object: "object",
+  world: "world",
+  view: "view",
+  clip: "clip",
+  ndc: "NDC = clip / w",
+  window: "window",
+};
+
+/** One vertex, followed from object space to its pixel. @type {Panel} */
+export default function pipeline(session) {
+  const traced = () => /** @type {Json} */ (session.frame.pipeline);
+  const values = () =>
+    Object.keys(STAGES).map((stage, i) => {
+      const point = traced()[stage] ?? [];
+      return [0, 1, 2, 3].map((axis) => point[axis] ?? (axis === 3 && i < 3 ? 1 : null));
+    });
+
+  const tests = h("div");
+  const showTests = () => {
+    const rows = traced().inequalities.map((/** @type {Json} */ { plane, rule, sides, holds }) => [
+      plane,
+      rule,
+      fixed(sides[0]),
+      "≤",
+      fixed(sides[1]),
+      verdict(holds),
+    ]);
+    fill(tests, table(null, rows));
+  };
+  const outcome = () => {
+    const { visible, pixel, clipped_by, window_origin, ndc } = traced();
+    const lens = session.frame.warp
+      ? " The lens acts between NDC and the window, and decides the four sides."
+      : "";
+    if (visible)
+      return `Visible at pixel (${pixel.map((/** @type {number} */ v) => v.toFixed(2)).join(", ")}) from the image's top-left. The window's origin is ${window_origin}.${lens}`;
+    return `Not drawn: clipped by ${clipped_by.join(", ")}.${ndc ? "" : " With w ≤ 0 it is at or behind the eye, and has no NDC."}${lens}`;
+  };
+
+  const spec = {
+    label: "vertex",
+    help: "In object space. Click an object to follow its nearest vertex.",
+  };
+  const vertex = numberField(session, "selection.point", spec, {
+    implied: () => traced().object,
+    step: 0.01,
+  });
+  // The vertex belongs to a selection, so editing it makes one.
+  const select = () => {
+    const { chosen } = session.frame;
+    if (!session.document.selection && chosen)
+      session.set({ selection: { object: chosen.number } }, null);
+  };
+  for (const type of ["pointerdown", "focusin"]) vertex.element.addEventListener(type, select);
+  const next = h(
+    "div",
+    { class: "row" },
+    button("Next vertex", () => session.edit({ op: "next_vertex" }, null)),
+    h("span", { class: "muted" }, "or click one in a view"),
+  );
+
+  return stack(
+    "blocks",
+    block("Follow", stack("stack follow", vertex, next, sentence(outcome))),
+    block("Stages", numberGrid(values, { rows: Object.values(STAGES), columns: [..."xyzw"] })),
+    block("Clip tests", { element: tests, update: showTests }),
+    matrixBlock(
+      "Model: world from object",
+      () => session.frame.chosen?.world_from_object ?? IDENTITY,
+    ),
+    matrixBlock("View: view from world", () => session.frame.camera.view_from_world),
+    matrixBlock("Projection: clip from view", () => session.frame.camera.clip_from_view),
+    matrixBlock("Viewport: window from NDC", () => traced().window_from_ndc),
+  );
+}

@@ -1,0 +1,108 @@
+// Tables of live numbers, whose cells light up when an edit moves them.
+/** @import {Part} from "./fields.js" */
+import { button, copy, h, setText, table } from "../dom.js";
+import { fixed } from "../numbers.js";
+
+const LIT_MS = 1200;
+
+/** @typedef {(number | null)[][]} Grid */
+
+/**
+ * @param {() => Grid} read
+ * @param {{rows?: string[], columns?: string[]}} [headings] With none, it is drawn as a 4x4 matrix.
+ * @returns {Part}
+ */
+export function numberGrid(read, { rows, columns } = {}) {
+  const four = [0, 1, 2, 3];
+  const element = rows
+    ? table(
+        columns ? ["", ...columns] : null,
+        rows.map((name) => [name, ...(columns ?? [""]).map(() => "")]),
+      )
+    : h(
+        "table",
+        { class: "matrix" },
+        h(
+          "tbody",
+          {},
+          four.map(() =>
+            h(
+              "tr",
+              {},
+              four.map(() => h("td")),
+            ),
+          ),
+        ),
+      );
+  const cells = [...element.querySelectorAll("tbody tr")].map((row) => [
+    ...row.querySelectorAll("td"),
+  ]);
+  /** @type {Grid | null} */
+  let shown = null;
+  let timer = 0;
+  const update = () => {
+    const grid = read();
+    const before = shown;
+    if (JSON.stringify(grid) === JSON.stringify(before)) return;
+    shown = grid;
+    for (const [i, row] of cells.entries()) {
+      const scale = Math.max(...grid[i].map((value) => Math.abs(value ?? 0)));
+      for (const [j, cell] of row.entries()) {
+        const value = grid[i][j];
+        const text = value === 0 || value === 1 ? String(value) : fixed(value, scale);
+        const moved = before && Math.abs((value ?? 0) - (before[i][j] ?? 0)) > 1e-12 * scale;
+        setText(cell, value === -1 ? "−1" : text);
+        cell.className = moved ? "lit" : text === "0" ? "zero" : "";
+      }
+    }
+    clearTimeout(timer);
+    timer = window.setTimeout(() => {
+      for (const cell of cells.flat()) cell.classList.remove("lit");
+    }, LIT_MS);
+  };
+  return { element, update };
+}
+
+/**
+ * A titled readout.
+ * @param {string} title @param {Part} body @param {() => string} [copyText]
+ * @returns {Part}
+ */
+export function block(title, body, copyText) {
+  const copier =
+    copyText &&
+    button("Copy", () => copy(copyText(), title), {
+      class: "quiet",
+      "aria-label": `Copy ${title}`,
+    });
+  const heading = h("div", { class: "heading" }, h("h3", {}, title), copier);
+  return {
+    element: h("section", { class: "block", "data-title": title }, heading, body.element),
+    update: body.update,
+  };
+}
+
+/** Copies as nested rows, in full precision. @param {string} title @param {() => Grid} read */
+export function matrixBlock(title, read) {
+  return block(title, numberGrid(read), () => rowsText(read()));
+}
+
+/** @param {unknown[]} rows */
+export function rowsText(rows) {
+  return `[${rows.map((row) => JSON.stringify(row).replaceAll(",", ", ")).join(",\n ")}]`;
+}
+
+/** A paragraph that follows the document. @param {() => string} read @param {string} [className] @returns {Part} */
+export function sentence(read, className) {
+  const element = h("p", { class: className });
+  return { element, update: () => setText(element, read()) };
+}
+
+/** @param {boolean} passed */
+export function verdict(passed) {
+  return h(
+    "span",
+    { class: passed ? "good" : "bad", role: "img", "aria-label": passed ? "passed" : "failed" },
+    passed ? "✓" : "✗",
+  );
+}

@@ -1,0 +1,190 @@
+/** @import {Rect} from "../gl/buffers.js" */
+/** @import {Renderer} from "../gl/renderer.js" */
+/** @import {Session} from "../state/session.js" */
+/** @import {Moves} from "./gestures.js" */
+/** @import {Theme} from "./theme.js" */
+/** @import {Area} from "./views.js" */
+import { byId, setText } from "../dom.js";
+import { matrixOf } from "../gl/vectors.js";
+import { short, tuple } from "../numbers.js";
+import { showMarks } from "./marks.js";
+
+const MARGIN_PX = 12;
+const CAPTION_PX = 32;
+// A lens tile may look 84° away from a ray, which then has a tenth of its length as depth.
+const TILE_NEAR_SHARE = 0.05;
+
+/** What the camera sees, letterboxed in its pane. */
+export class CameraView {
+  pane = byId("camera-pane");
+  image = byId("image");
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.session = session;
+    /** @type {Moves} */
+    this.moves = {
+      orbit: (yaw_deg, pitch_deg, gesture) =>
+        session.edit({ op: "orbit", yaw_deg, pitch_deg }, gesture),
+      pan: (x, y, gesture) => {
+        const scale = session.frame.picture.image[2] / this.image.getBoundingClientRect().width;
+        session.edit({ op: "pan", x_px: x * scale, y_px: y * scale }, gesture);
+      },
+      zoom: (log_factor, gesture) => session.edit({ op: "zoom", log_factor }, gesture),
+      click: (place) => {
+        const pixel = this.#pixelAt(place);
+        if (pixel) session.edit({ op: "select_at", pixel }, null);
+      },
+      hover: (place) => session.point(place && this.#pixelAt(place)),
+    };
+  }
+
+  /** All that the picture depends on, so that it is drawn only when that changes. */
+  signature() {
+    const { frame, document } = this.session;
+    const { view_from_world, clip_from_view, picture, objects, depth_buffer, warp } = frame;
+    const colors = document.objects.map(({ color }) => color);
+    return [
+      view_from_world,
+      clip_from_view,
+      picture,
+      objects,
+      depth_buffer,
+      warp?.key,
+      colors,
+      document.display.cull_colors,
+    ];
+  }
+
+  /** The room for the picture, in CSS pixels. @param {Area} area */
+  static room({ size }) {
+    return [size[0] - 2 * MARGIN_PX, size[1] - 2 * CAPTION_PX].map((side) =>
+      Math.max(1, Math.floor(side)),
+    );
+  }
+
+  /** Updates the frame round the picture, and the words and marks on it. @param {Area} area */
+  annotate(area) {
+    const { frame, document } = this.session;
+    const { window, image } = this.#layout(area);
+    const { rect, ratio } = area;
+    for (const [element, [x, y, width, height]] of /** @type {const} */ ([
+      [byId("window"), window],
+      [this.image, image],
+    ])) {
+      const [left, top] = [x - rect[0], rect[1] + rect[3] - y - height];
+      element.style.cssText = `left:${left / ratio}px;top:${top / ratio}px;width:${width / ratio}px;height:${height / ratio}px`;
+    }
+    const [, , width, height] = frame.picture.image;
+    setText(
+      byId("camera-title"),
+      [`${width} × ${height}`, frame.cameras?.name].filter(Boolean).join(" · "),
+    );
+    setText(byId("camera-status"), this.#status());
+    const corner = frame.corner_px;
+    const marks = Object.entries({ hit: frame.chosen?.hit, vertex: frame.pipeline }).map(
+      ([role, traced]) => {
+        const scale = image[2] / ratio / width;
+        const place = traced?.visible
+          ? traced.pixel.map((/** @type {number} */ value) => (value - corner) * scale)
+          : null;
+        return { role, text: "", place };
+      },
+    );
+    showMarks(this.image, document.display.tab === "pipeline" ? marks.slice(1) : marks);
+  }
+
+  /** @param {Renderer} renderer @param {Area} area @param {Theme} theme */
+  draw(renderer, area, theme) {
+    const { frame, document, warp } = this.session;
+    const { gl, cameraProgram: program } = renderer;
+    const { window, image } = this.#layout(area);
+    const { step, shown } = frame.depth_buffer;
+    // In the depth view, what nothing covers has the value that the buffer was cleared to.
+    const background = shown ? Array(3).fill(Number(shown[0] > shown[1])) : theme.color("picture");
+    const visible = overlap(window, image);
+    const viewFromWorld = matrixOf(frame.view_from_world);
+
+    /** @param {DOMMatrix} rasterFromView */
+    const drawScene = (rasterFromView) => {
+      gl.disable(gl.BLEND);
+      gl.depthFunc(gl.GREATER);
+      program.use({
+        u_borrowed_z: frame.warp ? TILE_NEAR_SHARE : 0,
+        u_depth_step: step,
+        u_depth_shown: shown ?? [0, 0],
+        u_point_px: (frame.warp ? 4 : 2.5) * area.ratio,
+        u_state_colors: theme.stateColors(),
+      });
+      const rasterFromWorld = rasterFromView.multiply(viewFromWorld);
+      renderer.meshes.draw(program, frame.objects, {
+        frame,
+        document,
+        rasterFromWorld,
+        withStates: document.display.cull_colors,
+      });
+    };
+
+    const { target } = renderer;
+    target.begin(area.rect, theme.color("mat"), 0);
+    target.begin(window, theme.color("window"), 0);
+    if (frame.warp && warp) {
+      renderer.lens.sync(warp);
+      renderer.lens.paint(target, image, visible, background, drawScene);
+    } else {
+      target.begin(visible, background, 0);
+      gl.viewport(...image);
+      drawScene(matrixOf(frame.clip_from_view));
+    }
+    target.copyTo(area.rect, null);
+  }
+
+  /** The window and the image, in whole device pixels. @param {Area} area @returns {{window: Rect, image: Rect}} */
+  #layout(area) {
+    const { window: size, image } = this.session.frame.picture;
+    const room = CameraView.room(area);
+    const scale = area.ratio * Math.min(room[0] / size[0], room[1] / size[1]);
+    const [left, bottom] = [0, 1].map(
+      (i) => area.rect[i] + (area.rect[2 + i] - scale * size[i]) / 2,
+    );
+    /** @param {number[]} box From the window's top-left. @returns {Rect} */
+    const placed = ([x, y, width, height]) => [
+      Math.round(left + scale * x),
+      Math.round(bottom + scale * (size[1] - y - height)),
+      Math.max(1, Math.round(scale * width)),
+      Math.max(1, Math.round(scale * height)),
+    ];
+    return { window: placed([0, 0, ...size]), image: placed(image) };
+  }
+
+  /** The image pixel under a place in the browser's window, from the image's corner. @param {number[]} place */
+  #pixelAt([x, y]) {
+    const box = this.image.getBoundingClientRect();
+    const shares = [(x - box.left) / box.width, (y - box.top) / box.height];
+    const size = this.session.frame.picture.image.slice(2);
+    return shares.every((share) => share >= 0 && share <= 1)
+      ? shares.map((share, i) => share * size[i])
+      : null;
+  }
+
+  #status() {
+    const { pointer, chosen, depth_buffer } = this.session.frame;
+    if (chosen?.hit) {
+      const { world, depth, window } = chosen.hit;
+      return `world ${tuple(world, 5)} · depth ${short(depth, 5)} · buffer ${short(window?.[2])}`;
+    }
+    if (pointer) {
+      const depth = pointer.depth === null ? "" : ` · depth ${short(pointer.depth, 5)}`;
+      return `pixel (${pointer.pixel.map((value) => value.toFixed(1)).join(", ")})${depth}`;
+    }
+    const { stored } = depth_buffer;
+    return stored ? `depth buffer: black ${short(stored[0], 8)}, white ${short(stored[1], 8)}` : "";
+  }
+}
+
+/** @param {Rect} a @param {Rect} b @returns {Rect} */
+function overlap(a, b) {
+  const [x, y] = [0, 1].map((i) => Math.max(a[i], b[i]));
+  const [right, top] = [0, 1].map((i) => Math.min(a[i] + a[2 + i], b[i] + b[2 + i]));
+  return [x, y, Math.max(0, right - x), Math.max(0, top - y)];
+}

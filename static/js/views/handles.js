@@ -1,0 +1,85 @@
+/** @import {Session} from "../state/session.js" */
+/** @import {Frame} from "../types.js" */
+/** @import {ObserverPose} from "./observer_pose.js" */
+import { h } from "../dom.js";
+import { moveTo } from "./marks.js";
+
+const KEY_STEP_PX = 8;
+/** @type {Record<string, number[]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** The eye, the target and the near and far planes, as things to drag in the observer. */
+export class Handles {
+  /** The handle in the hand follows the pointer, not the server. @type {string | null} */
+  #held = null;
+
+  /** @param {Session} session @param {HTMLElement} pane @param {() => ObserverPose} pose */
+  constructor(session, pane, pose) {
+    this.session = session;
+    this.pose = pose;
+    this.elements = ["far", "near", "target", "eye"].map((name) => this.#make(name));
+    pane.append(...this.elements);
+  }
+
+  /** @param {Frame["handles"]} points */
+  show(points) {
+    const pose = this.pose();
+    for (const element of this.elements) {
+      const name = element.name;
+      if (name === this.#held) continue;
+      const place = points[name] ? pose.place(points[name].point) : null;
+      moveTo(
+        element,
+        place?.every((value, i) => value >= 0 && value <= pose.size[i]) ? place : null,
+      );
+    }
+  }
+
+  /** @param {string} name */
+  #make(name) {
+    const label = `Move the ${name === "eye" || name === "target" ? name : `${name} plane`}`;
+    const element = h(
+      "button",
+      { type: "button", name, class: `handle ${name}`, "aria-label": label },
+      h("span", {}, name),
+    );
+    /** @type {((offset: number[]) => void) | null} */
+    let drag = null;
+    let start = [0, 0];
+    element.addEventListener("pointerdown", (event) => {
+      element.setPointerCapture(event.pointerId);
+      start = [event.clientX, event.clientY];
+      this.#held = name;
+      drag = this.#grab(element);
+    });
+    element.addEventListener("pointermove", (event) =>
+      drag?.([event.clientX - start[0], event.clientY - start[1]]),
+    );
+    element.addEventListener("lostpointercapture", () => {
+      drag = null;
+      this.#held = null;
+      if (this.session.settled) this.show(this.session.frame.handles);
+    });
+    element.addEventListener("keydown", (event) => {
+      if (!(event.key in ARROWS)) return;
+      event.preventDefault();
+      this.#grab(element)(ARROWS[event.key].map((way) => way * KEY_STEP_PX));
+    });
+    return element;
+  }
+
+  /** A function that moves the handle by an offset on screen from where it is now. @param {HTMLButtonElement} element */
+  #grab(element) {
+    const { name: handle } = element;
+    const pose = this.pose();
+    const { point: from, way } = this.session.frame.handles[handle];
+    const [x, y] = pose.place(from) ?? [0, 0];
+    const gesture = Symbol();
+    return (/** @type {number[]} */ offset) => {
+      const place = [x + offset[0], y + offset[1]];
+      const point = way ? pose.along(place, from, way) : pose.besides(place, from);
+      moveTo(element, pose.place(point));
+      this.session.edit({ op: way ? "plane" : "drag", handle, point }, gesture);
+    };
+  }
+}

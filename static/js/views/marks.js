@@ -1,0 +1,22 @@
+// Labels laid over a view. They are elements, so they are sharp at any density and can be read aloud.
+import { h, setText } from "../dom.js";
+
+/** @typedef {{role: string, text: string, place: number[] | null, alpha?: number}} Mark */
+
+/** @param {HTMLElement} element @param {number[] | null} place In CSS pixels. */
+export function moveTo(element, place) {
+  element.hidden = !place;
+  if (place) element.style.translate = `${place[0].toFixed(1)}px ${place[1].toFixed(1)}px`;
+}
+
+/** Reuses the layer's elements from one frame to the next. @param {HTMLElement} layer @param {Mark[]} marks */
+export function showMarks(layer, marks) {
+  const shown = marks.filter(({ place, alpha = 1 }) => place && alpha > 0.5);
+  while (layer.children.length > shown.length) layer.lastElementChild?.remove();
+  for (const [i, { role, text, place }] of shown.entries()) {
+    const element = /** @type {HTMLElement} */ (layer.children[i] ?? layer.appendChild(h("span")));
+    element.className = `mark ${role}`;
+    setText(element, text);
+    moveTo(element, place);
+  }
+}

@@ -1,0 +1,259 @@
+/** @import {Renderer} from "../gl/renderer.js" */
+/** @import {Session} from "../state/session.js" */
+/** @import {Stroke} from "../types.js" */
+/** @import {Moves} from "./gestures.js" */
+/** @import {Theme} from "./theme.js" */
+/** @import {Area} from "./views.js" */
+import { byId, setText } from "../dom.js";
+import { matrixOf, plus, transformed } from "../gl/vectors.js";
+import { clamp, short } from "../numbers.js";
+import { DEGREES_PER_PX } from "./gestures.js";
+import { gridOf } from "./grid.js";
+import { Handles } from "./handles.js";
+import { showMarks } from "./marks.js";
+import { ObserverPose } from "./observer_pose.js";
+
+const [WORLD, VIEW, NDC] = [1, 2, 3];
+const GHOST_OPACITY = 0.16;
+const CLICK_REACH_PX = 6;
+const BOX_EDGES = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2, 6, 3, 7];
+
+/** The camera and its scene, seen from outside. */
+export class ObserverView {
+  pane = byId("observer-pane");
+  /** The planes that are lit while their row in a table is pointed at. */
+  pointedPlanes = "";
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.session = session;
+    this.pose = new ObserverPose(session.document, session.frame, [1, 1]);
+    this.grid = gridOf(this.pose, session.frame, 0, false);
+    this.handles = new Handles(session, this.pane, () => this.pose);
+    /** @type {Moves} */
+    this.moves = {
+      orbit: (yaw, pitch) => this.#orbit(yaw, pitch),
+      pan: (x, y) => this.#pan(x, y),
+      zoom: (logFactor) =>
+        this.#change(({ distance }) => ({
+          distance: clamp(distance * Math.exp(logFactor), 1e-15, 1e20),
+        })),
+      click: (place) => this.#select(place),
+    };
+  }
+
+  /** All that the view depends on, so that it is drawn only when that changes. */
+  signature() {
+    const { frame, document } = this.session;
+    const {
+      volume,
+      body,
+      morph,
+      objects,
+      chosen,
+      pointer,
+      cameras,
+      view_from_world,
+      clip_from_view,
+    } = frame;
+    const { observer, display } = document;
+    const colors = document.objects.map(({ color }) => color);
+    const lit = [display.lit_planes, this.pointedPlanes];
+    const scene = [objects, colors, chosen?.corners, cameras, document.cameras];
+    return [
+      view_from_world,
+      clip_from_view,
+      volume,
+      body,
+      morph,
+      scene,
+      pointer?.ray,
+      observer,
+      lit,
+    ];
+  }
+
+  /** How far the scrubber is, by the frame: the document may already be ahead of it. */
+  get #stage() {
+    return this.session.frame.morph?.stage ?? WORLD;
+  }
+
+  /** From the world to the screen, through the morph. */
+  get #rasterFromScene() {
+    const { morph } = this.session.frame;
+    return morph
+      ? this.pose.rasterFromWorld.multiply(matrixOf(morph.laid_from_world))
+      : this.pose.rasterFromWorld;
+  }
+
+  /** Places the observer, and updates the labels and handles. @param {Area} area */
+  annotate(area) {
+    const { frame, document } = this.session;
+    const stage = this.#stage;
+    const pose = new ObserverPose(document, frame, area.size);
+    this.pose = pose;
+    const gridAlpha = stage < WORLD ? 2 * stage - 1 : Math.min(1, 1 - 3 * (stage - VIEW));
+    this.grid = gridOf(pose, frame, gridAlpha, Math.abs(stage - WORLD) < 0.5);
+    const fixed = [...this.grid.labels, ...(frame.morph?.guides.labels ?? [])];
+    const morphed =
+      stage > 0.5 && stage <= VIEW ? [...frame.volume.labels, ...frame.body.labels] : [];
+    const followed =
+      frame.pipeline && (stage <= VIEW || frame.pipeline.ndc) ? frame.pipeline.world : null;
+    if (followed) morphed.push({ role: "vertex", text: "", point: followed, alpha: 1 });
+    if (frame.chosen?.hit && !frame.pipeline)
+      morphed.push({ role: "hit", text: "", point: frame.chosen.hit.world, alpha: 1 });
+    showMarks(byId("observer-marks"), [
+      ...fixed.map((label) => ({ ...label, place: pose.place(label.point) })),
+      ...morphed.map((label) => ({
+        ...label,
+        place: pose.place(label.point, this.#rasterFromScene),
+      })),
+    ]);
+    setText(byId("observer-title"), gridAlpha > 0 ? `grid ${short(this.grid.spacing)}` : "");
+    this.handles.show(stage === WORLD ? frame.handles : {});
+  }
+
+  /** @param {Renderer} renderer @param {Area} area @param {Theme} theme */
+  draw(renderer, area, theme) {
+    const { frame, document } = this.session;
+    const { gl, strokes, glyphs } = renderer;
+    const stage = this.#stage;
+    const lit = this.pointedPlanes || document.display.lit_planes;
+    /** @param {DOMMatrix} rasterFromWorld @param {number} alpha */
+    const canvas = (rasterFromWorld, alpha) => ({
+      rasterFromWorld,
+      origin: this.pose.target,
+      sizePx: area.rect.slice(2),
+      styleOf: (/** @type {string} */ role) => {
+        const style = theme.style(planeRole(role, lit), area.ratio);
+        return { ...style, opacity: style.opacity * clamp(alpha, 0, 1) };
+      },
+    });
+    const plain = canvas(this.pose.rasterFromWorld, 1);
+    // The object stage has no camera yet, and what lies at the eye has no place in NDC.
+    const volume = canvas(this.#rasterFromScene, 2 * stage - 1);
+    const nearEye = Math.min(2 * stage - 1, 1 - 8 * (stage - VIEW));
+    const body = canvas(this.#rasterFromScene, nearEye);
+
+    const { target } = renderer;
+    target.begin(area.rect, theme.color("scene"), 1);
+    gl.depthFunc(gl.LEQUAL);
+    gl.enable(gl.BLEND);
+    this.#drawObjects(renderer, area, theme, 0);
+    gl.depthMask(false);
+    strokes.lines([...this.grid.lines, ...(frame.morph?.guides.lines ?? [])], plain);
+    this.#drawObjects(renderer, area, theme, GHOST_OPACITY * clamp(NDC + 1 - stage, 0, 1) || null);
+    if (nearEye > 0) {
+      if (document.cameras)
+        glyphs.draw(document.cameras.size, frame.cameras?.seeing ?? null, strokes, body);
+      strokes.faces(frame.body.faces, body);
+      strokes.lines([...frame.body.lines, ...this.#selection()], body);
+    }
+    if (stage < NDC + 1)
+      strokes.faces(
+        frame.volume.faces,
+        canvas(volume.rasterFromWorld, Math.min(2 * stage - 1, NDC + 1 - stage)),
+      );
+    const ray = frame.pointer
+      ? [{ role: "ray", points: frame.pointer.ray.flat(), alphas: [1, 1] }]
+      : [];
+    strokes.lines([...frame.volume.lines, ...ray], volume);
+    target.copyTo(area.rect, null);
+  }
+
+  /** @param {Renderer} renderer @param {Area} area @param {Theme} theme @param {number | null} ghost 0 for the solid pass. */
+  #drawObjects(renderer, area, theme, ghost) {
+    const { frame, document, warp } = this.session;
+    const stage = this.#stage;
+    if (ghost === null) return;
+    if (frame.warp && warp) renderer.lens.sync(warp);
+    const program = renderer.observerProgram;
+    program.use({
+      u_ghost: ghost,
+      u_ghost_reach: stage > VIEW ? 1.6 / Math.min(stage - VIEW, 1) ** 2 : 0,
+      u_lens_mask: frame.warp ? renderer.lens.mask : renderer.blank,
+      u_lens_span: frame.warp ? renderer.lens.span : [0, 0],
+      u_borrowed_z: 0,
+      u_point_px: 2.5 * area.ratio,
+      u_stripe_px: 7 * area.ratio,
+      u_state_colors: theme.stateColors(),
+    });
+    const scene = { frame, document, rasterFromWorld: this.#rasterFromScene, withStates: true };
+    for (const chosen of [true, false]) {
+      // Object space belongs to one object: the others fade out on the way there.
+      const opacity = chosen ? 1 : clamp(2 * stage - 1, 0, 1);
+      const objects = frame.objects.filter(
+        ({ number }) => (number === frame.chosen?.number) === chosen,
+      );
+      program.use({ u_opacity: opacity });
+      if (opacity > 0) renderer.meshes.draw(program, objects, scene);
+    }
+  }
+
+  /** @returns {Stroke[]} */
+  #selection() {
+    const corners = this.session.frame.chosen?.corners;
+    return corners
+      ? [{ role: "selection", points: BOX_EDGES.flatMap((i) => corners[i]), alphas: [1, 1] }]
+      : [];
+  }
+
+  /** The observer moves at once, without waiting for the server. @param {(orbit: any) => object} change */
+  #change(change) {
+    const path = this.pose.anchor ? "observer.stage_orbit" : "observer.orbit";
+    const orbit = this.session.get(path);
+    this.session.set({ [path]: { ...orbit, ...change(orbit) } }, null);
+  }
+
+  /** @param {number} yaw @param {number} pitch */
+  #orbit(yaw, pitch) {
+    // A plan, side or front view keeps its direction, so a drag slides it.
+    if (this.pose.flat) return this.#pan(-yaw / DEGREES_PER_PX, pitch / DEGREES_PER_PX);
+    const round = (/** @type {number} */ angle) => Number(angle.toFixed(2));
+    this.#change(({ yaw_deg, pitch_deg }) => ({
+      yaw_deg: round((yaw_deg + yaw) % 360),
+      pitch_deg: round(clamp(pitch_deg + pitch, -90, 90)),
+    }));
+  }
+
+  /** @param {number} x @param {number} y */
+  #pan(x, y) {
+    const { right, up, pixel, anchor } = this.pose;
+    const step = plus(plus([0, 0, 0], right, -x * pixel), up, y * pixel);
+    const local =
+      anchor &&
+      transformed(
+        matrixOf(anchor.axes)
+          .inverse()
+          .scale3d(1 / anchor.radius),
+        step,
+      );
+    this.#change(({ target }) => ({
+      target: plus(target, local ? [local.x, local.y, local.z] : step),
+    }));
+  }
+
+  /** @param {number[]} place */
+  #select([x, y]) {
+    if (this.#stage < WORLD || this.#stage > VIEW) return;
+    const { left, top } = this.pane.getBoundingClientRect();
+    const { flat, pixel, distance } = this.pose;
+    const reach = CLICK_REACH_PX * pixel;
+    const ray = this.pose.ray([x - left, y - top]);
+    const edit = {
+      op: "select_along",
+      ...ray,
+      radius: flat ? reach : 0,
+      spread: flat ? 0 : reach / distance,
+    };
+    // It may look through another camera, and that can be undone.
+    this.session.edit(edit, this.session.document.cameras ? Symbol() : null);
+  }
+}
+
+/** The style of one of the six planes; any other role is its own. @param {string} role @param {string} lit */
+function planeRole(role, lit) {
+  if (!/^(left|right|bottom|top|near|far)$/.test(role)) return role;
+  if (lit.includes(role)) return "lit";
+  return role === "near" || role === "far" ? "cap" : "face";
+}

@@ -1,0 +1,58 @@
+// The style sheet owns the colours; this reads them for WebGL.
+/** @import {Style} from "../gl/strokes.js" */
+import { rgb } from "../gl/meshes.js";
+
+/** Colour, opacity and width in CSS pixels, by role. @type {Record<string, [string, number, number?]>} */
+const ROLES = {
+  frustum: ["camera", 1, 1.5],
+  body: ["camera", 1, 1.25],
+  guide: ["camera", 0.45],
+  up: ["camera", 0.9],
+  face: ["camera", 0.07],
+  cap: ["camera", 0.12],
+  lit: ["camera", 0.42],
+  dead: ["bad", 0.2],
+  x: ["x", 0.9, 1.5],
+  y: ["y", 0.9, 1.5],
+  z: ["z", 0.9, 1.5],
+  yaw: ["y", 1, 2],
+  pitch: ["x", 1, 2],
+  grid: ["text", 0.13],
+  selection: ["text", 0.85, 1.25],
+  ray: ["text", 1, 1.5],
+  glyph: ["muted", 0.7],
+  seeing: ["inside", 1, 2.25],
+};
+
+export class Theme {
+  /** @type {Map<string, number[]>} */
+  #colors = new Map();
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+      this.#colors.clear();
+      onChange();
+    });
+  }
+
+  /** @param {string} name A custom property, without its dashes. */
+  color(name) {
+    const color =
+      this.#colors.get(name) ??
+      rgb(getComputedStyle(document.body).getPropertyValue(`--${name}`).trim());
+    this.#colors.set(name, color);
+    return color;
+  }
+
+  /** In the order of the server's culling states. */
+  stateColors() {
+    return ["outside", "intersects", "inside", "wrongly-kept"].flatMap((name) => this.color(name));
+  }
+
+  /** @param {string} role @param {number} pixelRatio @returns {Style} */
+  style(role, pixelRatio) {
+    const [color, opacity, width = 1] = ROLES[role];
+    return { color: this.color(color), opacity, widthPx: width * pixelRatio };
+  }
+}

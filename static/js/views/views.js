@@ -1,0 +1,158 @@
+/** @import {Rect} from "../gl/buffers.js" */
+/** @import {Session} from "../state/session.js" */
+import { byId } from "../dom.js";
+import { Renderer } from "../gl/renderer.js";
+import { CameraView } from "./camera_view.js";
+import { followGestures } from "./gestures.js";
+import { ObserverView } from "./observer_view.js";
+import { Theme } from "./theme.js";
+
+/** @typedef {{rect: Rect, size: number[], ratio: number}} Area A pane's part of the canvas; `size` is in CSS pixels. */
+
+/** Two views on one canvas. Each is drawn only when what it shows has changed. */
+export class Views extends EventTarget {
+  canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
+  theme = new Theme(() => this.redraw());
+  /** @type {Renderer | null} */
+  #renderer = null;
+  /** @type {Area[]} */
+  areas = [];
+  #drawn = ["", ""];
+  #drewThisFrame = [false, false];
+  #frameRequested = false;
+
+  /** @param {Session} session @param {{wheelNeedsFocus: boolean}} options */
+  constructor(session, { wheelNeedsFocus }) {
+    super();
+    this.session = session;
+    this.camera = new CameraView(session);
+    this.observer = new ObserverView(session);
+    this.both = [this.camera, this.observer];
+    for (const view of this.both) followGestures(view.pane, view.moves, wheelNeedsFocus);
+    session.on("change", () => this.update());
+  }
+
+  /** Makes the WebGL context, and draws from now on. */
+  start() {
+    const { canvas } = this;
+    // Keeping the buffer lets one view be redrawn without the other.
+    const gl = canvas.getContext("webgl2", {
+      antialias: false,
+      depth: false,
+      preserveDrawingBuffer: true,
+    });
+    const build = () => {
+      this.#renderer = gl && new Renderer(gl, () => this.redraw());
+      byId("no-webgl").hidden = Boolean(gl);
+      this.#measure();
+    };
+    canvas.addEventListener("webglcontextlost", (event) => {
+      event.preventDefault();
+      this.#renderer = null;
+    });
+    canvas.addEventListener("webglcontextrestored", build);
+    build();
+    new ResizeObserver(() => this.#measure()).observe(canvas);
+    this.#followPixelRatio();
+  }
+
+  /** Gives the context back, or asks for it again: browsers allow a page only a few. @param {boolean} wanted */
+  keepContext(wanted) {
+    this.#loser ??= this.#renderer?.gl.getExtension("WEBGL_lose_context");
+    if (wanted && !this.#renderer) this.#loser?.restoreContext();
+    if (!wanted && this.#renderer) this.#loser?.loseContext();
+  }
+  /** @type {WEBGL_lose_context | null | undefined} */
+  #loser;
+
+  redraw() {
+    this.#drawn = ["", ""];
+    this.#drewThisFrame = [false, false];
+    this.update();
+  }
+
+  /**
+   * A view's first change in a display frame is drawn at once, so that it makes that frame.
+   * Later ones wait for the next.
+   */
+  update() {
+    const renderer = this.#renderer;
+    const { frame, document } = this.session;
+    if (!this.areas.length) return;
+    renderer?.meshes.sync(frame);
+    renderer?.glyphs.sync(frame.cameras && document.cameras);
+    let waiting = false;
+    for (const [i, view] of this.both.entries()) {
+      const area = this.areas[i];
+      const signature = JSON.stringify([view.signature(), renderer?.glyphs.crowded]);
+      const changed = signature !== this.#drawn[i];
+      waiting ||= changed && this.#drewThisFrame[i];
+      if (changed && this.#drewThisFrame[i]) continue;
+      view.annotate(area);
+      if (!changed || !renderer || area.rect[2] < 1 || area.rect[3] < 1) continue;
+      view.draw(renderer, area, this.theme);
+      this.#drawn[i] = signature;
+      this.#drewThisFrame[i] = true;
+    }
+    this.canvas.ariaBusy = String(
+      waiting || !renderer || renderer.meshes.loading || renderer.glyphs.loading,
+    );
+    if (this.#frameRequested || !this.#drewThisFrame.includes(true)) return;
+    this.#frameRequested = true;
+    requestAnimationFrame(() => {
+      this.#frameRequested = false;
+      this.#drewThisFrame = [false, false];
+      if (this.canvas.ariaBusy === "true") this.update();
+    });
+  }
+
+  #measure() {
+    const { canvas } = this;
+    const ratio = devicePixelRatio;
+    const whole = canvas.getBoundingClientRect();
+    const snap = (/** @type {number} */ length) => Math.round(length * ratio);
+    const [width, height] = [
+      snap(whole.right) - snap(whole.left),
+      snap(whole.bottom) - snap(whole.top),
+    ];
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    this.areas = this.both.map(({ pane }) => {
+      const { left, right, top, bottom } = pane.getBoundingClientRect();
+      /** @type {Rect} */
+      const rect = [
+        snap(left) - snap(whole.left),
+        snap(whole.bottom) - snap(bottom),
+        snap(right) - snap(left),
+        snap(bottom) - snap(top),
+      ];
+      return { rect, size: [Math.max(right - left, 1), Math.max(bottom - top, 1)], ratio };
+    });
+    this.redraw();
+    this.dispatchEvent(new Event("resize"));
+  }
+
+  #followPixelRatio() {
+    const changed = () => {
+      this.#measure();
+      this.#followPixelRatio();
+    };
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", changed, {
+      once: true,
+    });
+  }
+}
+
+/** While the document asks for it, the viewport follows the pane. @param {Session} session @param {Views} views */
+export function fitViewportToPane(session, views) {
+  const fit = () => {
+    if (!session.document.display.fit_to_pane || !views.areas.length) return;
+    const [width, height] = CameraView.room(views.areas[0]);
+    const { viewport } = session.document.camera;
+    if (viewport.width === width && viewport.height === height) return;
+    if ("camera.viewport.width" in session.drafts) return;
+    session.set({ "camera.viewport.width": width, "camera.viewport.height": height }, null);
+  };
+  views.addEventListener("resize", fit);
+  session.on("reply", fit);
+}
