@@ -9,6 +9,7 @@ from typing import NamedTuple
 from frusta.analysis.decode.print_forms import FLAT, GRID, PrintForm, print_form
 from frusta.analysis.decode.printed import Printed
 from frusta.analysis.decode.text import NUMBER, UNSIGNED, data_only
+from frusta.errors import InputError
 
 MAX_MATRICES = 12
 _MAX_VECTORS = 64
@@ -49,7 +50,9 @@ def find_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     matrices, skipped = 0, ""
     for run in _runs(_without_stray_integers(_unwrapped(_rows(text)))):
-        for rows, shape in _cut(_without_index_column(_joined_columns(run))):
+        pieces = list(_cut(run := _without_index_column(_joined_columns(run))))
+        _refuse_ragged(run, [shape for _, shape in pieces])
+        for rows, shape in pieces:
             lead = (skipped + rows[0].gap)[-400:]
             count = sum(len(row.numerals) for row in rows)
             is_matrix = count in (9, 12, 16)
@@ -60,6 +63,16 @@ def find_blocks(text: str) -> list[Block]:
             if matrices == MAX_MATRICES:
                 return blocks
     return blocks
+
+
+def _refuse_ragged(run: list[_Row], shapes: list[tuple[int, ...]]) -> None:
+    """What is left of a matrix with a number missing could pass for a smaller one."""
+    widths = [len(row.numerals) for row in run]
+    odd_row = widths.count(4) % 4 == 3 and {(3,), (5,)} & set(shapes)
+    if odd_row or {(15,), (17,)} & set(shapes) or (sum(widths) == 15 and len(widths) > 5):
+        got = ", ".join(map(str, widths[:16]))
+        message = f"a matrix has a number missing, or one too many (its lines have {got})"
+        raise InputError(message, "text")
 
 
 def count_numbers(text: str) -> int:

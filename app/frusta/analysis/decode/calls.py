@@ -124,9 +124,11 @@ def _clip_space(
     depth: DepthRange = "-1..1"
     if name.endswith(("no", "rhgl")) or re.match(r"gl[ufo]|babylon|matrix4x4\.[pof]", name):
         pass
-    elif re.search(r"zo$|^xm|^d3dx|create|[lr]h$", name) and ("glm" not in name or "zo" in name):
-        depth = "0..1"
-    elif "GLM_FORCE_DEPTH_ZERO_TO_ONE" in code or (name == "mat4.perspective" and count == 4):
+    elif (
+        (re.search(r"zo$|^xm|^d3dx|create|[lr]h$", name) and ("glm" not in name or "zo" in name))
+        or "GLM_FORCE_DEPTH_ZERO_TO_ONE" in code
+        or (name == "mat4.perspective" and count == 4)
+    ):
         depth = "0..1"
     elif stated and stated.depth == "0..1":
         depth = "0..1"

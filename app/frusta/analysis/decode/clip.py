@@ -95,6 +95,7 @@ def read_depths(matrix: Printed, ends: Ends, forward: float) -> Depths | None:
     # NDC depth is offset + slope · u, where u is the distance or, in a perspective, its inverse.
     terms = [(a * forward / scale, a_error / scale), (b / scale, b_error / scale)]
     (offset, offset_error), (slope, slope_error) = terms if perspective else terms[::-1]
+    offset_error += 1e-15  # A small offset may be the difference of two numbers near 1.
     slope_error = min(slope_error, abs(slope) / 2)
     slopes = (slope - slope_error, slope + slope_error)
     at_near, at_far = DEPTH_ENDS[ends]
@@ -113,7 +114,7 @@ def read_depths(matrix: Printed, ends: Ends, forward: float) -> Depths | None:
         return None
     high = min(high, 2 * near) if perspective else high
     rounded = roundest(near, low, high)
-    near = rounded.value if rounded.chance < 0.15 else tidy(near, (high - low) / 100)
+    near = rounded.value if rounded.stands_out else tidy(near, (high - low) / 100)
     if perspective and not near > 0:
         return None
 
@@ -130,14 +131,14 @@ def read_depths(matrix: Printed, ends: Ends, forward: float) -> Depths | None:
         estimate = min(max(distance((at_far - offset) / slope), least), most)
         guess = roundest(estimate, least, most)
         vague = most - least > 1e-3 * abs(estimate)
-        far = guess.value if vague or guess.chance < 0.15 else tidy(estimate, (most - least) / 100)
+        far = guess.value if vague or guess.stands_out else tidy(estimate, (most - least) / 100)
         if not far > near:
             return None
-    cost = min(digits(near), 3.5) if rounded.chance < 0.15 else 3.5
+    cost = min(digits(near), 3.5) if rounded.stands_out else 3.5
     cost += 0.3 * min(digits(far), 3)
     thin = far is not None and (far < 2.5 * near if perspective else far <= 0)
     cost += 4 * thin
-    cost += 1.0 * (far is not None and not perspective and (near > far / 3 or near < -1.01 * far))
+    cost += 2.5 * (far is not None and not perspective and (near > far / 3 or near < -1.01 * far))
     return Depths(near, far, (far_range[0], far_range[1]), rounded.chance, cost, thin)
 
 

@@ -15,7 +15,7 @@ from frusta.analysis.decode.printed import Printed
 from frusta.analysis.decode.roles import ROLE_NAMES, Part, Role, assign_roles, label_of
 from frusta.analysis.decode.text import comma_readings, normalized
 from frusta.camera.conventions import Convention
-from frusta.errors import InputError
+from frusta.errors import InputError, printable
 from frusta.geometry import rotations
 from frusta.geometry.transforms import affine, is_invertible
 
@@ -68,7 +68,10 @@ class Contents:
 
 def read_contents(text: str, stated: Convention | None, aspect: float) -> Contents:
     text = normalized(text)
-    best = max((_contents(t, stated, aspect) for t in comma_readings(text)), key=lambda c: c.count)
+    likelier, *others = comma_readings(text)
+    best = _contents(likelier, stated, aspect)
+    if others and not best.parts:
+        best = max(best, _contents(others[0], stated, aspect), key=lambda found: found.count)
     if not best.count:
         unknown = ", ".join(dict.fromkeys(best.calls.unknown))
         cause = f"it gives no value for {unknown}" if unknown else f"{count_numbers(text)} numbers"
@@ -96,7 +99,7 @@ def _contents(text: str, stated: Convention | None, aspect: float) -> Contents:
         message = f"{left_over} more of the text's matrices had no part to play, and are left out."
         findings.append(Finding("unused", message))
     if calls.unknown and not {"view", "projection"} <= set(parts):
-        unknown = ", ".join(list(dict.fromkeys(calls.unknown))[:6])
+        unknown = printable(", ".join(list(dict.fromkeys(calls.unknown))[:6]))
         message = f"The text gives no value for {unknown}; usual values stand in where they can."
         findings.append(Finding("unknown_value", message))
     formed = (part.form.convention for part in parts.values() if part.form.convention)

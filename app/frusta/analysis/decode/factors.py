@@ -7,13 +7,13 @@ from frusta.analysis.decode.clip import DEPTH_ENDS, forward_z
 from frusta.analysis.decode.printed import Printed, roundest
 from frusta.camera.conventions import Convention
 from frusta.geometry.arrays import Floats
-from frusta.geometry.transforms import affine, cross, invert_rigid, is_invertible, length
+from frusta.geometry.transforms import affine, cross, invert_rigid, length, unit
 
 
 def split_camera_matrix(matrix: Printed, handedness: float) -> tuple[Printed, Printed] | None:
     """K and the view matrix, in OpenCV's axes, of a 3x4 of any scale and sign."""
     rows = Printed(matrix.values[:3], matrix.error[:3])
-    if not (rows.finite and is_invertible(rows.values[:, :3])):
+    if not (rows.finite and _spans_space(rows.values[:, :3])):
         return None
     sign = np.linalg.slogdet(rows.values[:, :3]).sign * handedness
     return _rq(rows.scaled(sign / length(rows.values[2, :3])))
@@ -26,15 +26,20 @@ def split_product(product: Printed, rules: Convention | None) -> list[tuple[Prin
     """
     parallel = shapes.is_affine(product)
     rows = [0, 1, 2 if parallel else 3]
-    if not (product.finite and is_invertible(product.values[rows, :3])):
+    if not (product.finite and _spans_space(product.values[rows, :3])):
         return []
     if not parallel:
         product = product.scaled(1 / length(product.values[3, :3]))
-    source = product.values[rows]
+    source, error = product.values[rows], product.error[rows]
     if parallel:
-        # Any place along the axis would do for the eye: take one that nothing visible is behind.
-        source[2] = source[2] * (-1 if rules and rules.depth == "1..0" else 1) + (0, 0, 0, 1)
-    _, axes = _rq(Printed(source, product.error[rows]))
+        # Any place along the axis would do for the eye: take the near plane.
+        at_near, at_far = DEPTH_ENDS[rules.depth if rules else "-1..1"]
+        source[2] = (source[2] - (0, 0, 0, at_near)) * (at_far - at_near)
+        # The depth row has the fewest digits, so the other two give the direction.
+        normal = unit(cross(source[0, :3], source[1, :3]))
+        along = source[2, :3] @ normal
+        source[2], error[2] = (*normal * np.sign(along), source[2, 3] / abs(along)), 0
+    _, axes = _rq(Printed(source, error))
     if rules is not None:
         signs = rules.view_from_internal.diagonal()[:3] * (1, rules.clip_from_internal[1, 1], -1)
         choices = [signs]
@@ -46,6 +51,11 @@ def split_product(product: Printed, rules: Convention | None) -> list[tuple[Prin
         choices = [np.array([1, 1, -1])] if turn < 0 else [np.array([1, s, s]) for s in (y, -y)]
     views = [axes.scaled(np.append(signs, 1.0)[:, None]) for signs in choices]
     return [(view, _remainder(product, view)) for view in views]
+
+
+def _spans_space(linear: Floats) -> bool:
+    """Whether the rows point three ways, whatever their lengths."""
+    return bool(abs(np.linalg.det(linear)) > 1e-9 * np.linalg.norm(linear, axis=1).prod())
 
 
 def _rq(rows: Printed) -> tuple[Printed, Printed]:

@@ -49,7 +49,9 @@ def fit_pose(view: Printed, rules: Convention, distance: float | None = None) ->
             *(roundest(v, v - error, v + error) for v in point.tolist()), strict=True
         )
         return (
-            values if math.prod(chances) < 0.01 else tuple(tidy(v, error) for v in point.tolist())
+            values
+            if math.prod(chances) < 0.01 and max(map(digits, values)) <= 3
+            else tuple(tidy(v, error) for v in point.tolist())
         )
 
     # People aim at round points, so try where the axis passes the origin and the planes through it.
@@ -58,7 +60,7 @@ def fit_pose(view: Printed, rules: Convention, distance: float | None = None) ->
     usual = distance or usual or max(1.0, float(f"{length(eye) / 10:.0e}"))
     reaches = [usual] if distance else [ahead, *(eye / back).tolist(), usual]
     targets = [
-        rounded(eye - reach * back, 2 * (eye_error + turn_error * reach))
+        rounded(eye - reach * back, min(2 * (eye_error + turn_error * reach), reach / 10))
         for reach in reaches
         if reach == usual or max(10 * eye_error, usual / 20) < reach < 20 * usual
     ]

@@ -55,8 +55,10 @@ def _guessed(rig: Rig, contents: Contents, current: Camera | None) -> list[Choic
         called = convention_of(calls.convention)
         hints.setdefault(called.name, _CALLED)
         ranges = (called.depth,)
-    if rig.view is not shapes.IDENTITY and np.linalg.det(rig.view.values) > 0:
-        hints.pop("unity", None)  # Its view matrices are mirrors.
+    if "unity" in hints and rig.view is not shapes.IDENTITY:
+        # Its view matrices are mirrors, and nobody else's are.
+        hints.pop("unity")
+        hints = {"unity": _NAMED} if np.linalg.det(rig.view.values) < 0 else hints
     return [guess.choice for guess in guess_conventions(_unturned(rig.projection), hints, ranges)]
 
 

@@ -19,7 +19,7 @@ FLAT = PrintForm("a flat list", "columns", "guess")
 
 # Matched against the text before the first number, "@", the first row's end, "@", the first number.
 _FORMS = [
-    (re.compile(pattern, re.DOTALL), form)
+    (re.compile(pattern, re.DOTALL | re.IGNORECASE), form)
     for pattern, form in (
         (r"mat4(x4)?\(\s*\(?\s*@", PrintForm("GLM", "columns", "fixed")),
         (r"QMatrix4x4\(type", PrintForm("Qt", "rows", "fixed", "qt")),

@@ -84,6 +84,10 @@ class Rounded(NamedTuple):
     chance: float
     """How often so round a number would fall in so small a range by luck."""
 
+    @property
+    def stands_out(self) -> bool:
+        return self.chance < (0.15 if digits(self.value) <= 3 else 0.001)
+
 
 def roundest(estimate: float, low: float, high: float) -> Rounded:
     """The number with the fewest digits from `low` to `high`."""
@@ -102,9 +106,9 @@ def roundest(estimate: float, low: float, high: float) -> Rounded:
 def tidy(value: float, error: float) -> float:
     """The round number that this stands for; if none stands out, itself without idle digits."""
     rounded = roundest(value, value - error, value + error)
-    if rounded.chance < 0.1:
+    if rounded.stands_out:
         return rounded.value
-    slack = min(error / 20, abs(value) * 1e-7)
+    slack = min(error / 20, abs(value) * 2e-8 + error * 1e-9)
     return roundest(value, value - slack, value + slack).value
 
 

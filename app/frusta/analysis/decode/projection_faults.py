@@ -7,7 +7,7 @@ import numpy as np
 from frusta.analysis.decode import shapes
 from frusta.analysis.decode.clip import DEPTH_ENDS, SWAPPED, choice_of, forward_z, read_depths
 from frusta.analysis.decode.faults import Finder, depth_repair
-from frusta.analysis.decode.printed import Printed, amount, digits, tidy
+from frusta.analysis.decode.printed import amount, digits, tidy
 from frusta.analysis.decode.rig import Fault, Repair, Rig
 from frusta.camera.projections import Perspective
 

@@ -12,7 +12,7 @@ from frusta.analysis.decode.assembly import Paste, read_paste
 from frusta.analysis.decode.clip import Choice, forward_z, read_depths
 from frusta.analysis.decode.contents import Finding
 from frusta.analysis.decode.faults import STRUCTURE, find_faults
-from frusta.analysis.decode.mirrors import is_level, miss, mirrored
+from frusta.analysis.decode.mirrors import is_level, mirrored, miss
 from frusta.analysis.decode.printed import amount
 from frusta.analysis.decode.projection_faults import PROJECTION
 from frusta.analysis.decode.rig import Fault, Rig
@@ -23,6 +23,18 @@ from frusta.geometry.arrays import Floats
 from frusta.geometry.transforms import length
 
 MAX_READINGS = 5
+FINDINGS = (
+    *("up_along_view", "finite", "invertible", "transposed", "multiplication_order", "inverted"),
+    *("angle_units", "aspect", "near_far", "depth_range", "mirrored", "handedness"),
+    *(
+        "ambiguous_depth",
+        "ambiguous_pose",
+        "far_uncertain",
+        "size_assumed",
+        "unknown_value",
+        "unused",
+    ),
+)
 _CORRECTED = "Corrected"
 
 

@@ -30,6 +30,12 @@ _SPELLINGS = _rules(
     (r"1[.,]#(?:IND|[QS]NAN)0*+|nan\((?:ind|snan)\)", "nan"),
     (r"(?<=[\[,])(\s{0,20}+)null\b", r"\1nan"),
     (rf"(?:np|numpy)\.float\d\d\(({NUMBER}|-?nan|-?inf)\)", r"\1"),
+    # Spreadsheet cells: errors, and negatives and thousands as accounts write them.
+    (r"#(?:DIV/0!|NUM!|VALUE!|REF!|N/A)|(?<![\w/])(?:n/a|N/A)(?![\w/])", "nan"),
+    (r'(?<![^\t;\n"])(-?[1-9]\d{0,2}) (\d{3}[.,]\d++)(?=[\t;"])', r"\1\2"),
+    (r'(?<=[\t;"])(-?[1-9]\d{0,2}) (\d{3}[.,]\d++)(?![^\n])', r"\1\2"),
+    (r'(?<![^\t;,\n"])\((\d++(?:[.,]\d++)?)\)(?![^\t;,\n"])', r"-\1"),
+    (r'(?<![\w.])(\d++(?:[.,]\d++)?)-(?![^\t;,\n"])', r"-\1"),
     # Stamps on a log's lines.
     (r"\b(?:\d{4}[-/])?\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d++)?Z?", " "),
     (r"\b\d\d?:\d\d:\d\d(?:[.,]\d++)?|\b\d{4}-\d\d-\d\d\b", " "),
@@ -46,6 +52,7 @@ _NOT_DATA = _rules(
 )
 _COMMENT = re.compile(r"(?://|#|%|/\*)[^\n]*?(?:\*/|$)", re.MULTILINE)
 _NUMBER = re.compile(rf"(?<!\w){UNSIGNED}", re.ASCII)
+_ROW_BEFORE = re.compile(r"\d\.?f?[ \t,;)}\]]*+\Z")
 _WORD = re.compile(r"[A-Za-z]{2}")
 _COMMA_IN_NUMBER = re.compile(r"(?<=\d),(?=\d)", re.ASCII)
 _POINT_IN_NUMBER = re.compile(r"\d\.\d", re.ASCII)
@@ -58,7 +65,10 @@ _GROUPED = re.compile(
 
 
 def normalized(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).replace("\r\n", "\n").translate(_PLAIN)
+    # Only ligatures, and nothing that is data, can treble the length.
+    text = (
+        unicodedata.normalize("NFKC", text)[: 3 * len(text)].replace("\r\n", "\n").translate(_PLAIN)
+    )
     return _GROUPED.sub(_ungrouped, _applied(_SPELLINGS, text))
 
 
@@ -90,4 +100,7 @@ def _ungrouped(match: re.Match[str]) -> str:
 def _remark(comment: re.Match[str]) -> str:
     # Its words may be a label, and a whole matrix may have been commented out.
     words, count = _NUMBER.subn(" ", comment[0])
-    return words if count < 9 and _WORD.search(words) else comment[0]
+    if count >= 9 or not _WORD.search(words):
+        return comment[0]
+    on_a_row = _ROW_BEFORE.search(comment.string, max(comment.start() - 40, 0), comment.start())
+    return " " if on_a_row else words

@@ -23,16 +23,17 @@ def misread_pose(rig: Rig, box: Box, stated: Choice | None) -> Fault | None:
     if not sight.visible and (fault := _other_hand(rig, box, stated)):
         return fault
     # A target is meant as it stands, and a box that only near or far hides is well aimed at.
-    if (
-        isinstance(rig.pose, LookAt | Orbit)
-        or rig.distance
-        or (sight.within_sides and not sight.visible)
-    ):
+    if isinstance(rig.pose, LookAt | Orbit) or rig.distance or sight.only_out_of_range:
         return None
-    needed = _merit(rig, rig.view, box) + (3 if sight.visible else 2)
+    needed = (
+        _merit(rig, rig.view, box) + 3 if sight.visible else 2 * is_level(rig.view, rig.rules) + 2
+    )
     merits = [(_merit(rig, f.repair.changes["view"], box, f.code), f) for f in _readings(rig)]
     merit, fault = max(merits, key=lambda pair: pair[0])
-    return fault if merit >= needed else None
+    if merit < needed or (camera := rig.changed(**fault.repair.changes).camera) is None:
+        return None
+    after = Sight(camera, box)
+    return fault if after.visible or after.only_out_of_range else None
 
 
 def _merit(rig: Rig, view: Printed, box: Box, code: str = "") -> int:
@@ -44,7 +45,7 @@ def _merit(rig: Rig, view: Printed, box: Box, code: str = "") -> int:
     facing = all(edge.max() >= 0 for edge in (w - x, w + x, w - y, w + y)) and gap < np.inf
     aimed = gap <= box.radius + 4 * view.error.max()
     if not facing or (code == "multiplication_order" and not aimed):
-        return 0 if code else 2 * is_level(view, rules)
+        return 0 if code else 2 + 2 * is_level(view, rules)
     return 2 + 2 * is_level(view, rules) + bool(aimed)
 
 

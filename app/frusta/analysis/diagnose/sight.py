@@ -12,6 +12,7 @@ from frusta.geometry.arrays import Floats
 from frusta.geometry.frustum import FAR, NEAR
 from frusta.geometry.transforms import box_corners, length, transform_points
 
+BOX_CHECKS = ("in_front", "near", "far", "in_frame", "size", "depth_precision")
 _SIDES = ("left of", "right of", "below", "above")
 
 
@@ -52,6 +53,10 @@ class Sight:
     @property
     def within_sides(self) -> bool:
         return bool((self.inside[:NEAR] >= 0).all()) and not self.behind
+
+    @property
+    def only_out_of_range(self) -> bool:
+        return self.within_sides and bool((self.inside[NEAR:] < 0).any())
 
     @property
     def behind(self) -> bool:

@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from frusta.analysis.decode.readings import decode
-from frusta.analysis.diagnose.report import diagnose
+from frusta.analysis.decode.readings import FINDINGS, decode
+from frusta.analysis.diagnose.report import PASSES, diagnose
+from frusta.analysis.diagnose.sight import BOX_CHECKS
 from frusta.camera.conventions import ConventionChoice
 from frusta.camera.fields import AffineRows, Model, Number, affine_from_rows
 from frusta.camera.model import Camera
@@ -39,7 +40,7 @@ class ReadingReply(BaseModel):
 
 
 class FindingReply(BaseModel):
-    code: str
+    code: str = Field(json_schema_extra={"enum": [*FINDINGS]})
     message: str
 
 
@@ -65,7 +66,7 @@ class DiagnoseBody(Model):
 
 
 class CheckReply(BaseModel):
-    code: str
+    code: str = Field(json_schema_extra={"enum": [*PASSES, *BOX_CHECKS]})
     passed: bool
     message: str
 

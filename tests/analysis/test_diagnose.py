@@ -1,0 +1,165 @@
+import numpy as np
+import pytest
+
+import frusta
+from frusta.analysis.decode.readings import decode
+from frusta.analysis.diagnose.report import diagnose
+from frusta.errors import InputError
+from frusta.geometry.transforms import affine
+from tests.analysis.pasted_cameras import BOX
+from tests.analysis.printers import PRINTERS, glm_form, pair
+from tests.analysis.samples import BLACK_SCREEN
+from tests.cameras import camera, look_at, perspective, random_camera
+
+VULKAN = camera(perspective(60, 0.5, 100), look_at((3, 2, 5), (0, 0, 0)), convention="vulkan")
+VIEW, LENS = VULKAN.view_from_world, VULKAN.clip_from_view
+
+
+def failures(diagnosis):
+    return {check.code: check.message for check in diagnosis.checks if not check.passed}
+
+
+def cube(centre, half=0.5):
+    return [*np.subtract(centre, half), *np.add(centre, half)]
+
+
+@pytest.mark.parametrize("form", ["glm", "numpy repr", "numpy print", "numpy float32", "torch"])
+@pytest.mark.parametrize("labels", [("view:", "proj:"), ("", "")])
+@pytest.mark.parametrize("near", [0.1, 0.5])
+def test_a_transposed_view_with_a_vulkan_projection(form, labels, near):
+    truth = VULKAN.replace(projection=perspective(60, near, 100))
+    text = pair(VIEW.T, truth.clip_from_view, PRINTERS[form][0], labels)
+    for current in (None, frusta.Camera(), decode(text).readings[0].camera):
+        diagnosis = diagnose(BOX, current, text)
+        code, message = next(iter(failures(diagnosis).items()))
+        assert code == "transposed" and "view matrix" in message
+        assert diagnosis.fixes[0].camera == truth
+
+
+@pytest.mark.parametrize("half", [0.5, 1])
+def test_the_black_screen_is_black(half):
+    diagnosis = diagnose(cube((0, 0, 0), half), text=BLACK_SCREEN)
+    assert not diagnosis.visible and diagnosis.fixes[0].camera == VULKAN
+    x, y, z, w = (
+        LENS
+        @ VIEW.T
+        @ np.vstack([np.mgrid[-1:1:40j, -1:1:40j, -1:1:40j].reshape(3, -1) * half, np.ones(40**3)])
+    )
+    assert not ((abs(x) <= w) & (abs(y) <= w) & (z >= 0) & (z <= w)).any()
+
+
+@pytest.mark.parametrize(
+    ("box", "code", "words"),
+    [
+        (cube((0, 0, 4.5)), "in_front", "4.0 behind the camera"),
+        (cube((0, 0, -112.5)), "far", "12 beyond far"),
+        (cube((0, 0, -0.04), 0.01), "near", "0.05 short of near"),
+        (cube((0, 0, -50), 0.025), "size", "0.3 pixels wide"),
+        ([20, 0, -10, 21, 1, -10], "in_frame", "(200 pixels) right of"),
+        ([0, -21, -10, 1, -20, -10], "in_frame", "7.07 (300 pixels) below"),
+    ],
+)
+def test_amounts(box, code, words):
+    diagnosis = diagnose(box, camera())
+    assert list(failures(diagnosis)) == [code] and words in diagnosis.summary
+    assert diagnosis.visible == (code == "size") and diagnosis.fixes
+
+
+def test_a_box_that_only_the_six_planes_together_exclude():
+    diagnosis = diagnose([11, -1, -30, 30, 1, -5], camera(perspective(90, 1, 10), size=(600, 600)))
+    assert not diagnosis.visible and list(failures(diagnosis)) == ["in_frame"]
+
+
+def test_every_fix_shows_the_box_and_the_camera_is_not_blamed():
+    rng = np.random.default_rng(5)
+    for _ in range(100):
+        subject, box = random_camera(rng), cube(rng.normal(size=3) * 60, rng.uniform(0.1, 3))
+        diagnosis = diagnose(box, subject)
+        assert diagnosis.visible == bool(frusta.cull_boxes(subject, [box])[0])
+        assert set(failures(diagnosis)) <= {"in_front", "near", "far", "in_frame", "size"}
+        assert bool(diagnosis.fixes) == bool(failures(diagnosis))
+        for fix in diagnosis.fixes:
+            assert frusta.cull_boxes(fix.camera, [box])[0]
+            assert not failures(diagnose(box, fix.camera))
+
+
+def test_an_orthographic_camera_may_see_behind_itself():
+    lens = {"type": "orthographic", "half_height": 3, "near": -10, "far": 10}
+    assert not failures(diagnose(cube((2, 1.5, 6)), camera(lens)))
+
+
+def test_a_telephoto_lens_is_no_unit_mistake():
+    subject = camera(perspective(1.5, 1, 1000))
+    assert not failures(diagnose(cube((0, 0, -200)), subject))
+    assert list(failures(diagnose(cube((0, 0, -5)), subject))) == ["angle_units"]
+
+
+def test_wasted_depth_precision():
+    diagnosis = diagnose(cube((0, 0, -310), 2), camera(perspective(60, 0.001, 2000)))
+    assert "5.728" in failures(diagnosis)["depth_precision"]
+    assert diagnosis.fixes[0].camera.projection.near > 0.5
+
+
+def test_several_faults_are_listed_and_fixed_together():
+    text = (
+        "glm::perspective(55.0f, 800 / 600, 0.0f, 100.0f);\nglm::lookAt({0,9,0}, {0,0,0}, {0,1,0});"
+    )
+    diagnosis = diagnose(BOX, text=text)
+    assert list(failures(diagnosis)) == ["up_along_view", "angle_units", "aspect", "near_far"]
+    assert diagnosis.fixes[0].camera == camera(perspective(55), look_at((0, 9, 0), (0, 0, 0)))
+
+
+def test_a_model_matrix_in_the_text_wins_and_can_be_fixed():
+    away, near_by = affine(translation=(0, 0, 50)), affine(translation=(1, 0, 0))
+    assert not diagnose(BOX, text=pair(VIEW, LENS), world_from_object=away).visible
+    text = pair(VIEW, LENS) + "model: {}"
+    assert diagnose(BOX, text=text.format(glm_form(near_by)), world_from_object=away).visible
+    diagnosis = diagnose(BOX, text=text.format(glm_form(near_by.T)))
+    assert "model matrix is transposed" in failures(diagnosis)["transposed"]
+    assert diagnosis.fixes[0].world_from_object == pytest.approx(near_by)
+
+
+def test_a_mirrored_model_flips_winding_unless_the_view_does_too():
+    mirror = np.diag([-1.0, 1, 1, 1])
+    diagnosis = diagnose(cube((0, 0, -5)), camera(), world_from_object=mirror)
+    assert list(failures(diagnosis)) == ["mirrored"]
+    assert np.linalg.det(diagnosis.fixes[0].world_from_object) > 0
+    both = camera(pose={"type": "matrix", "view_from_world": mirror.tolist()})
+    assert not failures(diagnose(cube((0, 0, -5)), both, world_from_object=mirror))
+
+
+def test_a_pasted_product_is_held_against_its_parts():
+    text = pair(VIEW, LENS) + "viewProj: {}"
+    assert not failures(diagnose(BOX, text=text.format(glm_form(LENS @ VIEW))))
+    for wrong in (text.format(glm_form(VIEW @ LENS)), pair(LENS, VIEW)):
+        diagnosis = diagnose(BOX, text=wrong)
+        assert next(iter(failures(diagnosis))) == "multiplication_order"
+        assert diagnosis.fixes[0].camera == VULKAN
+
+
+def test_a_left_handed_projection_with_a_right_handed_view():
+    lens = VULKAN.replace(convention="babylon").clip_from_view
+    diagnosis = diagnose(BOX, text=pair(VIEW, lens), convention="opengl")
+    assert next(iter(failures(diagnosis))) == "handedness"
+    assert diagnosis.fixes[0].camera == VULKAN.replace(convention="opengl")
+
+
+def test_an_opengl_projection_in_vulkan():
+    text = pair(VIEW, VULKAN.replace(convention="opengl").clip_from_view)
+    diagnosis = diagnose(BOX, text=text, convention="vulkan")
+    assert list(failures(diagnosis)) == ["depth_range", "mirrored"]
+    assert diagnosis.fixes[0].camera == VULKAN
+
+
+def test_the_reading_that_was_picked_is_the_one_diagnosed():
+    text = pair(np.linalg.inv(VIEW), LENS, labels=("", ""))
+    as_view, *_, as_pose = (reading.camera for reading in decode(text).readings)
+    assert next(iter(failures(diagnose(BOX, as_view, text)))) == "inverted"
+    assert not failures(diagnose(BOX, as_pose, text))
+
+
+def test_refusals():
+    with pytest.raises(InputError, match="camera or text"):
+        diagnose(BOX)
+    with pytest.raises(InputError, match="min must not exceed"):
+        diagnose(BOX[::-1], camera())
