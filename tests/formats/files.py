@@ -48,7 +48,8 @@ def as_bytes(content):
 
 
 COLMAP_TEXT = {
-    "cameras.txt": "# Cameras\n1 SIMPLE_RADIAL 800 600 700 410 290 -0.1\n2 PINHOLE 64 48 50 51 32 24\n",
+    "cameras.txt": "# Cameras\n1 SIMPLE_RADIAL 800 600 700 410 290 -0.1\n"
+    "2 PINHOLE 64 48 50 51 32 24\n",
     "images.txt": "# Images\n7 1 0 0 0 0.5 0 4 1 été 1.jpg\n1 2 -1 3 4 5\n"
     "3 0.6 0 0.8 0 0 0 3 2 b.jpg\n\n",
     "points3D.txt": "# Points\n5 0 0 1 255 0 0 0.5 7 1\n6 1 2 3 0 9 0 0.5\n",

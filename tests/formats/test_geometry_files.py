@@ -92,9 +92,17 @@ def test_gltf_instances_are_parts_and_a_mirror_keeps_its_front():
     assert (mesh.colors == [255, 128, 0]).all()
 
 
+def test_a_part_holds_only_the_shared_vertices_that_it_uses():
+    primitive = {"attributes": {"POSITION": 1}, "indices": 2}
+    tree = gltf([{"mesh": 0}], np.float32(CORNERS), np.uint8([4, 3, 0]), primitive=primitive)
+    result = Result({"m.gltf": tree})
+    assert result.meshes[0].box.tolist() == [0, 0, 0, 0, 1, 3]
+    assert result.triangles[0] == pytest.approx(CORNERS[[4, 3, 0]])
+
+
 def test_gltf_skins_morphs_and_sparse_accessors():
     assert Result({"m.gltf": files.GLTF_SKINNED}).triangles == pytest.approx(
-        PYRAMID[:1] + [0, 4, 1]
+        np.add(PYRAMID[:1], [0, 4, 1])
     )
     assert Result({"m.gltf": files.GLTF_SPARSE}).triangles[0, 2].tolist() == [7, 8, 9]
 

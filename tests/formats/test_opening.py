@@ -58,6 +58,23 @@ def test_a_set_written_and_read_back_gives_the_same_pixels(format):
         assert got == pytest.approx(expected, abs=1e-6, nan_ok=True)
 
 
+def test_files_as_people_edit_them():
+    commented = (
+        "// by me\n" + as_bytes(NERFSTUDIO | {"camera_model": " opencv", "by": "a//b"}).decode()
+    )
+    assert Result({"t.json": commented}).assets == Result({"t.json": NERFSTUDIO}).assets
+    tabbed = files.OPENCV_YAML.replace("\n   ", "\n\t")
+    assert Result({"c.yml": tabbed}).assets == Result({"c.yml": files.OPENCV_YAML}).assets
+
+
+def test_what_is_left_out_is_said():
+    assert (
+        "only points" in Result({"m.ply": files.PLY_TEXT.replace("_indices", "s")}).skipped["m.ply"]
+    )
+    no_images = COLMAP_TEXT | {"images.txt": ""}
+    assert "no poses" in Result(no_images).skipped["cameras.txt"]
+
+
 def test_near_and_far_fit_the_scene_at_any_scale():
     for scale in (1e-4, 1, 1e5):
         frames = [{"transform_matrix": (np.array(files.TURNED) * [1, 1, 1, scale])[:3].tolist()}]
@@ -86,7 +103,7 @@ def test_unrelated_files_are_passed_over_with_a_reason():
     others = {
         "a.jpg": b"\xff\xd8",
         "b.json": "{",
-        "c.yml": "a: 1",
+        "c.yml": "k: [1]",
         "d.log": "hello",
         "._t.obj": b"\0",
     }
@@ -138,5 +155,7 @@ def test_paths(tmp_path):
     (tmp_path / "cloud.ply").write_bytes(as_bytes(files.PLY_TEXT))
     (tmp_path / "t.json").write_bytes(as_bytes(NERFSTUDIO | {"ply_file_path": "./cloud.ply"}))
     assert [item.name for item in opened(tmp_path / "t.json").objects] == ["cloud.ply"]
+    (tmp_path / "n.json").write_bytes(as_bytes(files.NERF))
+    assert "Image size: 800 × 800." in opened(tmp_path / "n.json").description
     with pytest.raises(InputError, match="nothing: no such file"):
         opened(tmp_path / "nothing")

@@ -17,6 +17,7 @@ NUMBER = re.compile(rb"-?\d+\.?\d*(?:[eE][-+]?\d+)?")
 VALUE = re.compile(rb'"[^"]*"|\[[^][]*\]|\{[^{}]*\}|[A-Za-z_]+')
 NUMBERS = b"0 -0 1 -1 2 3 0.5 255 65536 4294967295 99999999999999999999 1e-320 1e-45 1e-9 1e9 1e39"
 NUMBERS = [*NUMBERS.split(), b"1e308", b"-1e308", b"1e999", b"nan", b"NaN", b"inf", b"9" * 5000]
+SOUND_NUMBERS = b"0 0 0 1 1 2 3 4 6 -1 0.5 1e-300 1e-29 1e-7 1e7 9e29 -9e29 1e300".split()
 VALUES = [b"null", b"true", b'""', b'"x"', b"[]", b"{}", b"[[]]", b"[0]", b"0", b'"\\ud800"', b""]
 WORDS = [
     *(bytes([fill]) * size for fill in (0, 255) for size in (1, 4, 8)),
@@ -62,6 +63,16 @@ def mutate(rng, data, seeds):
     return data
 
 
+def mutate_numbers(rng, data, seeds):
+    """Keeps the syntax sound, so that inputs get past the parser."""
+    for _ in range(rng.choice((1, 2, 3))):
+        if not (spans := [found.span() for found in NUMBER.finditer(data)]):
+            return mutate(rng, data, seeds)
+        start, stop = rng.choice(spans)
+        data = data[:start] + rng.choice(SOUND_NUMBERS) + data[stop:]
+    return data
+
+
 @contextmanager
 def _caps(memory_bytes):
     def too_slow(*_):
@@ -81,7 +92,7 @@ def _caps(memory_bytes):
         resource.setrlimit(resource.RLIMIT_AS, limits)
 
 
-def fuzz(target, seeds, count, seed=0, *, seconds=5.0, memory_bytes=2**30):
+def fuzz(target, seeds, count, seed=0, *, seconds=5.0, memory_bytes=2**30, mutate=mutate):
     """Call `target(bytes)` on each seed, then on mutations of them: `count` inputs in all.
 
     Each input may take `seconds` of processor time and `memory_bytes` of new memory.

@@ -10,7 +10,7 @@ from frusta.formats.opening import open_files
 from frusta.formats.sources import Source
 from tests.formats import files
 from tests.formats.files import as_bytes
-from tests.fuzz.harness import fuzz
+from tests.fuzz.harness import fuzz, mutate, mutate_numbers
 
 LAUGHS = "camera_matrix: &a0 [1, 1]\n" + "".join(
     f"{'k' if n == 39 else f'x{n}'}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)
@@ -102,6 +102,7 @@ def fuzz_reader(reader, count, seed=0):
             [contents[name]],
             -(-count // len(cases)),
             seed + number,
+            mutate=lambda rng, *rest: rng.choice((mutate, mutate_numbers))(rng, *rest),
         )
         for number, (contents, name) in enumerate(cases)
     ]

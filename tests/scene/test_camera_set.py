@@ -1,3 +1,6 @@
+import base64
+import zlib
+
 import numpy as np
 import pytest
 
@@ -121,6 +124,24 @@ def test_the_readings_reinterpret_the_matrix_that_the_file_held():
     }.items():
         got = opened.camera(VIEW.replace(reading=reading), 0, "colmap")
         assert got.world_from_view == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_set_stored_by_version_0_1_still_opens():
+    stored = (
+        "eNq9Uktu2zAQVXc5QA8QzFo19LHcVBvnHoZhMNIwZiKTAsk4FQQDvUZygyQnyCqLXKCH6AGyyKqLojOxnUpGgnjV"
+        "ASQMH/lmHt/w16cgaOFc6RJyKMQCrTh06CGEwuglaq+Mph2NVhLmvLFYzhTtWIeQS1E5DEFYKxoHeQuaKrjZmWNS"
+        "C6VvajoFF0r7I6bPBa8ncToNwUjJjfJoFUJtHLouQ1ZG+NGwywnTcNihxSPinZiyITUlft9tlyZdbpcXJ2ui2kNo"
+        "kvVaJtG2p/PCerdL7QlOOsz0K6stKlXPpDWL2VLh5UfXHfaum35j2RXqPYyKsw4xI9Gr1eEEHm/8482g1qcwDd6L"
+        "p4dNcryDj/vrg+O38W18fuW3b76j2pozLNZYC5urkIFWaacKRyckTTSLokFEafOaFoQONymh6Tp15+zmS1oqfqLb"
+        "wgtTYkWVTY26WL68aZRSFYr0kIuTL9EgyUImdr4p+axRWK4YU3fO9EVVEcxjq6k8175UpZ9DfhRR1zmq0zmhI16Q"
+        "RPo3/LBX/xz50/Pneevbj/cmcXfL8Xsc7BnXVxz34w/mujPPnw/Bf4q/u50E4A=="
+    )
+    opened = CameraSet.from_bytes(zlib.decompress(base64.b64decode(stored)))
+    assert opened.names == ["été.png"]
+    # (0.2, -0.1) in ideal coordinates, times 1 - 0.25 · 0.05.
+    seen = frusta.project(opened.camera(VIEW, 0, "nerf"), (12, 4, 7))
+    assert seen.pixels[0] == pytest.approx([498.75, 250.625])
+    assert opened.seeing(VIEW, (12, 4, 7)).all() and not opened.seeing(VIEW, (2.05, 3, 5)).any()
 
 
 def test_refusals():

@@ -43,6 +43,13 @@ class Assumption(BaseModel):
     choices: list[AssumptionChoice] = []
     files: list[str] = []
 
+    @property
+    def sentence(self) -> str:
+        labels: dict[object, str] = {choice.value: choice.label for choice in self.choices}
+        value = labels.get(self.value, self.value)
+        shown = " × ".join(map(str, value)) if isinstance(value, tuple) else value
+        return f"{self.message} {self.label}: {shown}."
+
 
 class Assumptions:
     def __init__(self, options: Mapping[str, Any]) -> None:

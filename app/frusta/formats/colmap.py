@@ -61,6 +61,7 @@ def read(files: dict[str, Source], found: Found) -> None:
             source = files["images"]
         else:
             source = files["cameras"]
+            found.skip(source.name, "no images came with it, so its cameras have no poses")
             images = [Image(key, IDENTITY, key, f"camera {key}") for key in sorted(cameras)]
             with blame(source):
                 found.spend("cameras", len(images))

@@ -28,7 +28,7 @@ _POINT = np.dtype([("id", "<u8"), ("position", "<f8", 3), ("color", "u1", 3)])
 
 class _Cursor:
     def __init__(self, source: Source) -> None:
-        self.data, self.at = source.read(), 0
+        self.data, self.at = source.mapped(), 0
 
     def take(self, layout: str) -> tuple[Any, ...]:
         start = self.skip(struct.calcsize(f"<{layout}"))

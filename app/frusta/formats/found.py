@@ -27,7 +27,7 @@ LIMITS = {
     "triangles": 20_000_000,
     "faces": 20_000_000,
     "parts": 500_000,
-    "morphed vertices": 100_000_000,
+    "vertex reads": 500_000_000,
     "models": MAX_OBJECTS,
 }
 # Products of a few coordinates must still fit a camera's fields, and float32.
@@ -110,7 +110,8 @@ class Found:
         self._by_base = {source.base.lower(): source for source in sources}
         self._find_more, self._progress = find_more, progress
         self._spent = Counter[str]()
-        self._sizes: dict[Source, int] = {}
+        self._reading: Source | None = None
+        self._bytes_done = 0
         self.total_bytes = 1
 
     def spend(self, what: str, count: int) -> None:
@@ -121,10 +122,11 @@ class Found:
             raise TooLargeError(f"one import may hold {LIMITS[what]:,} {what} ({got})")
 
     def report(self, source: Source, bytes_read: int = 0) -> None:
-        self._sizes[source] = bytes_read
-        done = min(1, sum(self._sizes.values()) / self.total_bytes)
+        if self._reading is not None and self._reading is not source:
+            self._bytes_done += self._reading.size
+        self._reading = source
+        done = min(1, (self._bytes_done + bytes_read) / self.total_bytes)
         self._progress(0.8 * done, f"Reading {source.name}")
-        self._sizes[source] = source.size
 
     def neighbour(self, source: Source, relative: str) -> Source | None:
         """The file of this import that another one names."""

@@ -164,7 +164,7 @@ class Gltf:
         self.source, self.found = source, found
         self._buffers: dict[str | None, memoryview] = {}
         if source.read(4) == b"glTF":
-            text, *binary = _chunks(memoryview(source.read()))
+            text, *binary = _chunks(memoryview(source.mapped()))
             source = Source(source.name, bytes(text))
             self._buffers = {None: binary[0]} if binary else {}
         elif source.extension == ".glb":
@@ -197,7 +197,7 @@ class Gltf:
         self.found.used.add(other)
         # One file may be named in many ways, and is read once.
         if (key := f"\0{other.name}") not in self._buffers:
-            self._buffers[key] = memoryview(other.read())
+            self._buffers[key] = memoryview(other.mapped())
         return self._buffers[key]
 
     def count(self, index: int) -> int:

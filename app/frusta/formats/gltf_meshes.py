@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frusta.errors import InputError
-from frusta.formats.found import check_indices
+from frusta.formats.found import LIMITS, check_indices
 from frusta.formats.gltf_file import Gltf, Node, Primitive, item, normalized
+from frusta.formats.polygons import renumber
 from frusta.geometry import rotations
 from frusta.geometry.arrays import Bytes, Floats, blocks
 
@@ -51,10 +52,15 @@ def read(file: Gltf, shown: Iterable[int], world_from_node: Floats) -> None:
             drawn = [
                 p for p in primitives if (p.mode >= _TRIANGLES if solid else p.mode == _POINTS)
             ]
+            drawn = [p for p in drawn if not solid or _corner_count(file, p) > 2]
             for p in drawn:
-                count = _vertex_count(file, p)
-                corners = count if p.indices is None else file.count(p.indices)
-                found.spend("points and vertices", count * copies)
+                count, corners = _vertex_count(file, p), _corner_count(file, p)
+                # Primitives may share one long accessor, and keep only the vertices they use.
+                shared = solid and count <= LIMITS["points and vertices"]
+                found.spend(
+                    "points and vertices", (min(count, corners) if shared else count) * copies
+                )
+                found.spend("vertex reads", count)
                 found.spend(
                     "triangles", corners // (3 if p.mode == _TRIANGLES else 1) * copies * solid
                 )
@@ -81,6 +87,11 @@ def _vertex_count(file: Gltf, primitive: Primitive) -> int:
     accessor = item(file.root.accessors, index, "accessor")
     draco = primitive.extensions and primitive.extensions.draco
     return accessor.count if draco or accessor.sparse or accessor.buffer_view is not None else 0
+
+
+def _corner_count(file: Gltf, primitive: Primitive) -> int:
+    indices = primitive.indices
+    return _vertex_count(file, primitive) if indices is None else file.count(indices)
 
 
 def _instancing(node: Node) -> dict[str, int]:
@@ -157,7 +168,7 @@ def _piece(file: Gltf, primitive: Primitive, node: Node, world_from_node: Floats
     positions = attribute("POSITION", 3)
     weights = node.weights or file.root.meshes[node.mesh or 0].weights
     for weight, target in zip(weights, primitive.targets, strict=False):
-        file.found.spend("morphed vertices", 1000 + count * bool(weight))
+        file.found.spend("vertex reads", 5000 + count * bool(weight))
         if weight and "POSITION" in target:
             positions = positions + weight * file.array(target["POSITION"], 3, count=count)
     if node.skin is not None and primitive.attributes.keys() >= {"JOINTS_0", "WEIGHTS_0"}:
@@ -178,7 +189,9 @@ def _piece(file: Gltf, primitive: Primitive, node: Node, world_from_node: Floats
     else:
         # White is what a textured material has, and says nothing of its colour.
         colors = np.full((count, 3), _PLAIN if (linear == 1).all() else _srgb(linear), np.uint8)
-    return _Piece(positions, _triangles(file, primitive, corners, count), colors)
+    triangles = _triangles(file, primitive, corners, count)
+    used = renumber(triangles) if len(triangles) else slice(None)
+    return _Piece(positions[used], triangles, colors[used])
 
 
 def _triangles(
@@ -221,8 +234,7 @@ def _unpacked(file: Gltf, primitive: Primitive) -> tuple[dict[str, Any], NDArray
         vertices = len(packed["POSITION"])
     except Exception as error:  # DracoPy has no one class for bad data.
         raise InputError(f"its Draco data cannot be decoded ({error})") from None
-    declared = _vertex_count(file, primitive)
-    declared_corners = declared if primitive.indices is None else file.count(primitive.indices)
+    declared, declared_corners = _vertex_count(file, primitive), _corner_count(file, primitive)
     # Limits were checked on the declared counts. Encoders do split a few vertices.
     if not 0 < vertices <= 2 * declared or corners.size > 2 * declared_corners:
         raise InputError("its Draco data does not match the counts of its accessors")
@@ -241,7 +253,7 @@ def _skinned(
     world_from_node: Floats,
 ) -> Floats:
     skin = item(file.root.skins, index, "skin")
-    file.found.spend("morphed vertices", len(skin.joints))
+    file.found.spend("vertex reads", len(skin.joints))
     check_indices(np.array(skin.joints), len(world_from_node), "nodes")
     check_indices(joints, len(skin.joints), "joints")
     matrices = world_from_node[skin.joints]

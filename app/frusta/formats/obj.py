@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from frusta.errors import InputError
-from frusta.formats.found import Found, check_indices
-from frusta.formats.polygons import triangulated
+from frusta.errors import InputError, TooLargeError
+from frusta.formats.found import LIMITS, Found, check_indices
+from frusta.formats.polygons import renumber, triangulated
 from frusta.formats.sources import Source, blame
 from frusta.formats.tables import columns, line_blocks, number, ragged, whole
 
-PLAIN = (0.8, 0.8, 0.8)
+PLAIN: tuple[float, ...] = (0.8, 0.8, 0.8)
 _AFTER_INDEX = re.compile(r"/\S*")
 
 
@@ -36,6 +36,9 @@ def read(source: Source, found: Found) -> None:
             elif key in marks:
                 marks[key].append((face_count + len(f_rows), rest.strip()))
         found.spend("points and vertices", len(v_rows))
+        found.spend("faces", len(f_rows))
+        if sum(map(len, marks.values())) > LIMITS["faces"]:
+            raise TooLargeError(f"it may change group or material {LIMITS['faces']:,} times")
         vertices.append(_vertices(v_rows))
         if f_rows:
             values, counts = ragged(_AFTER_INDEX.sub("", "\n".join(f_rows)).split("\n"), "a face")
@@ -53,30 +56,32 @@ def read(source: Source, found: Found) -> None:
         return found.add_mesh(source, positions, colors=colors)
 
     corners, counts = map(np.concatenate, zip(*faces, strict=True))
+    del faces, vertices
     check_indices(corners, len(positions))
     triangles = triangulated(positions, corners, counts)
-    face_of = np.repeat(np.arange(len(counts)), np.maximum(counts - 2, 0))
-    parts, materials = marks["o"] or marks["g"], marks["usemtl"] if colors is None else []
     palette = _palette(source, found, [name for _, name in marks["mtllib"]])
-    materials = materials if palette else []
+    parts = dict(marks["o"] or marks["g"])
+    materials = dict(marks["usemtl"] if palette and colors is None else ())
     # Parts and materials may share vertices, so each run of faces gets its own copies.
-    breaks = np.unique([0, *(at for at, _ in parts + materials)])
-    keys = (np.searchsorted(breaks, face_of, "right") - 1)[:, None] * len(positions) + triangles
-    if len(breaks) > 1 or not np.bincount(corners, minlength=len(positions)).all():
-        used, triangles = np.unique(keys, return_inverse=True)
-    else:
-        used = np.arange(len(positions))
-    found.spend("points and vertices", max(0, len(used) - len(positions)))
-    first_face, vertex = breaks[used // len(positions)], used % len(positions)
+    breaks = sorted({0, *parts, *materials})
+    found.spend("parts", len(breaks))
+    edges = np.cumsum(np.maximum(np.insert(counts, 0, 0) - 2, 0))[[*breaks, -1]].tolist()
+    kept, shades, starts, total, shade, new_part = [], [], [], 0, PLAIN, True
+    for face, start, stop in zip(breaks, edges, edges[1:], strict=False):
+        shade = palette.get(materials[face], PLAIN) if face in materials else shade
+        new_part |= face in parts
+        if start < stop:
+            kept.append(used := renumber(triangles[start:stop], total))
+            shades.append(shade)
+            starts += [total] * new_part
+            total, new_part = total + len(used), False
+    found.spend("points and vertices", max(0, total - len(positions)))
+    vertex = np.concatenate(kept)
     if colors is not None:
         colors = colors[vertex]
     elif materials:
-        shades = np.array([PLAIN, *(palette.get(name, PLAIN) for _, name in materials)]) * 255
-        colors = shades[np.searchsorted([at for at, _ in materials], first_face, "right")]
-    part = np.searchsorted([at for at, _ in parts], first_face, "right")
-    starts = np.flatnonzero(np.diff(part, prepend=-1))
-    found.spend("parts", len(starts))
-    return found.add_mesh(source, positions[vertex], triangles.reshape(-1, 3), colors, starts)
+        colors = np.repeat(255 * np.array(shades), list(map(len, kept)), axis=0)
+    return found.add_mesh(source, positions[vertex], triangles, colors, np.array(starts))
 
 
 def _vertices(rows: list[str]) -> NDArray[Any]:

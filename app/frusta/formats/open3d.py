@@ -59,7 +59,10 @@ def read(tree: dict[str, Any], source: Source, found: Found) -> None:
     if isinstance(many := tree.get("extrinsic"), list) and many and isinstance(many[0], list):
         listed = [{**tree, "extrinsic": matrix} for matrix in many[:1_000_000]]
     found.spend("cameras", len(listed) if isinstance(listed, list) else 0)
-    cameras = _Trajectory.model_validate({"parameters": listed}).parameters
+    if listed == [tree]:
+        cameras = [_Parameters.model_validate(tree)]
+    else:
+        cameras = _Trajectory.model_validate({"parameters": listed}).parameters
     return found.add_cameras(
         source,
         "open3d",

@@ -1,6 +1,7 @@
 """OpenCV calibrations, from FileStorage's YAML, XML or JSON. Their key names are only custom."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,13 @@ def _sides(values: dict[str, Any]) -> dict[tuple[str, ...], str]:
 
 
 def matches(tree: Any) -> bool:
-    return isinstance(tree, dict) and bool(_sides(by_plain_key(tree)))
+    values = by_plain_key(tree) if isinstance(tree, dict) else {}
+    # Any file may have a key as short as "k", so that one must also look like a matrix.
+    for key in _sides(values).values():
+        with suppress(InputError):
+            if "camera" in key or len(numbers(values[key], key, 9)):
+                return True
+    return False
 
 
 def read(tree: dict[str, Any], source: Source, found: Found) -> None:

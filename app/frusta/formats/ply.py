@@ -104,6 +104,8 @@ def read(source: Source, found: Found) -> None:
         found.spend("triangles", int(np.maximum(counts - 2, 0).sum()))
         check_indices(corners, len(positions))
         triangles = triangulated(positions, corners, counts)
+    elif any(element.name in ("face", "tristrips") and element.size for element in elements):
+        found.skip(source.name, "its faces have no vertex_indices list, so only points are shown")
     found.add_mesh(source, positions, triangles, colors)
 
 
@@ -177,7 +179,7 @@ def _text_block(rows: list[str], element: _Element) -> Table:
 
 
 def _binary(source: Source, order: str, elements: list[_Element]) -> Iterator[Table]:
-    data = source.read()
+    data = source.mapped()
     if not (end := re.search(rb"(?im)^[ \t]*end_header[ \t]*\r?\n", data[: 4 * _MAX_HEADER])):
         raise InputError("its header has no end_header")
     at = end.end()

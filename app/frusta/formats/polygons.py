@@ -1,4 +1,4 @@
-"""Cutting polygons into triangles."""
+"""Cutting polygons into triangles, and keeping only the vertices that those use."""
 
 from typing import Any
 
@@ -33,6 +33,20 @@ def triangulated(
         ears = _ears(positions[ring], normal[index])
         triangles[firsts[index] :][: each[index]] = ring[ears]
     return triangles
+
+
+def renumber(triangles: NDArray[Any], first: int = 0) -> NDArray[Any]:
+    """Number the vertices that some triangles use from `first`, and return their old numbers."""
+    low, high = int(triangles.min()), int(triangles.max())
+    if high - low > 4 * triangles.size:
+        used, places = np.unique(triangles, return_inverse=True)
+        triangles[:] = places + first
+        return used
+    triangles -= low
+    is_used = np.zeros(high - low + 1, bool)
+    is_used[triangles] = True
+    triangles[:] = (np.cumsum(is_used) + (first - 1))[triangles]
+    return np.asarray(np.flatnonzero(is_used) + low)
 
 
 def _ears(points: Floats, normal: Floats) -> list[list[int]]:

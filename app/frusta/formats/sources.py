@@ -2,13 +2,14 @@
 
 import io
 import json
+import mmap
 import posixpath
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, cast
 
 import numpy as np
 from pydantic import ValidationError
@@ -55,6 +56,13 @@ class Source:
     def read(self, size: int = -1) -> bytes:
         with self.open() as file:
             return file.read(size)
+
+    def mapped(self) -> bytes:
+        """As `read`, but a file is paged in as it is used, and not copied."""
+        if isinstance(self.content, bytes) or not self.size:
+            return self.read()
+        with self.open() as file:
+            return cast(bytes, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
     def open_text(self) -> TextIO:
         """Without a byte-order mark, and with every kind of line end as a newline."""

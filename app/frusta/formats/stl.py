@@ -35,5 +35,5 @@ def read(source: Source, found: Found) -> None:
             raise InputError(f"it is not STL text, and is too short for {count:,} binary facets")
         found.spend("triangles", count)
         found.spend("points and vertices", 3 * count)
-        vertices = np.frombuffer(source.read(), _FACET, count, 84)["corners"].reshape(-1, 3)
+        vertices = np.frombuffer(source.mapped(), _FACET, count, 84)["corners"].reshape(-1, 3)
     found.add_mesh(source, vertices, np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3))

@@ -164,7 +164,7 @@ def _half_tangents(values: dict[str, Any]) -> dict[str, float]:
 
 
 def _lens(values: dict[str, Any]) -> tuple[str, tuple[float, ...]]:
-    model = values.get("camera_model", "OPENCV").upper()
+    model = values.get("camera_model", "").strip().upper() or "OPENCV"
     if "ftheta_p0" in values:
         model = "f-theta"
     model = next(

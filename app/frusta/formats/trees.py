@@ -14,7 +14,8 @@ from frusta.formats.tables import number
 from frusta.geometry.arrays import Floats
 
 MAX_DEPTH = 32
-MAX_YAML_VALUES = 2_000_000
+MAX_JSON_VALUES = 30_000_000
+MAX_MARKUP_VALUES = 2_000_000
 MAX_MARKUP_CHARS = 50_000_000
 Triple: TypeAlias = Annotated[list[float], Field(min_length=3, max_length=3)]
 Quad: TypeAlias = Annotated[list[float], Field(min_length=4, max_length=4)]
@@ -33,9 +34,11 @@ def parse(source: Source) -> Any:
 
 
 def parse_json(text: str) -> Any:
-    if '"opencv-' in text:
-        # OpenCV writes comments, and YAML's .Nan and .Inf, into its JSON.
-        text = re.sub(r'("(?:[^"\\]|\\.)*+"?)|//.*', lambda match: match[1] or "", text)
+    if text.count(",") + text.count("[") > MAX_JSON_VALUES:
+        raise TooLargeError(f"JSON may hold {MAX_JSON_VALUES:,} values")
+    if '"opencv-' in text or ("//" in text and re.search(r"\n[ \t]*//", f"\n{text}")):
+        # instant-ngp allows comments. OpenCV writes them, and YAML's .Nan and .Inf too.
+        text = re.sub(r'("(?:[^"\\]++|\\.)*+"?)|//.*', lambda match: match[1] or "", text)
         text = re.sub(r"-?\.(Nan|Inf)\b", "NaN", text)
     try:
         return from_json(text)
@@ -50,7 +53,7 @@ def _parse_yaml(text: str) -> Any:
     _check_length(text)
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     # OpenCV's %YAML:1.0 is not YAML, and its older versions write "key:value" in flow mappings.
-    text = re.sub(r"(?m)^ *%YAML.*", "", text)
+    text = re.sub(r"(?m)^ *%YAML.*", "", text.expandtabs(2))
     text = re.sub(r"([{,] [A-Za-z_]\w*:)(?=\S)", r"\1 ", text)
     values, opened, sizes = 0, list[tuple[str | None, int]](), dict[str | None, int]()
     try:
@@ -59,13 +62,13 @@ def _parse_yaml(text: str) -> Any:
             if isinstance(event, yaml.CollectionStartEvent):
                 opened.append((event.anchor, values))
                 # Until it closes, an alias of it is endless.
-                sizes[event.anchor] = MAX_YAML_VALUES
+                sizes[event.anchor] = MAX_MARKUP_VALUES
             elif isinstance(event, yaml.CollectionEndEvent):
                 anchor, before = opened.pop()
                 sizes[anchor] = values - before
             values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-            if values > MAX_YAML_VALUES or len(opened) > MAX_DEPTH:
-                raise TooLargeError(f"YAML may hold {MAX_YAML_VALUES:,} values, {MAX_DEPTH} deep")
+            if values > MAX_MARKUP_VALUES or len(opened) > MAX_DEPTH:
+                raise TooLargeError(f"YAML may hold {MAX_MARKUP_VALUES:,} values, {MAX_DEPTH} deep")
         return next((tree for tree in yaml.load_all(text, loader) if tree), None)
     except (yaml.YAMLError, UnicodeError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>",', "at").split())
@@ -86,6 +89,8 @@ def _parse_xml(text: str) -> Any:
         return {child.tag: plain(child, depth + 1) for child in element}
 
     _check_length(text)
+    if text.count("<") > MAX_MARKUP_VALUES:
+        raise TooLargeError(f"XML may hold {MAX_MARKUP_VALUES:,} tags")
     try:
         return plain(ElementTree.fromstring(text.lstrip(), forbid_dtd=True), 0)
     except DefusedXmlException:
