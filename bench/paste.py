@@ -28,7 +28,7 @@ def pastes(step: int) -> dict[str, str]:
         "transposed view": f"view = {view.T!r}\nproj = {lens!r}",
         "inverted view": f"view = {np.linalg.inv(view)!r}\nproj = {lens!r}",
         "view-projection": repr(lens @ view),
-        "calls, box past far": f"gluPerspective(60, 1.5, 0.1, 2); gluLookAt({eye[0]},2,5, 0,0,0, 0,1,0)",
+        "calls, box past far": f"gluPerspective(60,1.5,0.1,2) gluLookAt({eye[0]},2,5,0,0,0,0,1,0)",
     }
 
 

@@ -24,7 +24,7 @@ def typical_camera(rng, convention):
 
 
 def picture_gap_px(truth, decoded, rng):
-    """Over points that are well ahead of the eye, as a fraction of the image scaled to `truth`'s."""
+    """In `truth`'s pixels, over points that are well ahead of the eye."""
     points = points_in_view(rng, truth)
     points = points[frusta.project(truth, points).depth > 3]
     shares = [

@@ -17,7 +17,9 @@ def matlab(matrix):
 
 
 def godot(matrix):
-    columns = (f"{axis}: ({grid([c], '.6g', ', ')})" for axis, c in zip("XYZW", matrix.T))
+    columns = (
+        f"{axis}: ({grid([c], '.6g', ', ')})" for axis, c in zip("XYZW", matrix.T, strict=True)
+    )
     return f"[{', '.join(columns)}]"
 
 

@@ -146,7 +146,7 @@ def _pairs(
 def _as_multiplied(rig: Rig, contents: Contents) -> Rig:
     """Hold the parts against their labels, and against their product if that was pasted too."""
     parts, right = contents.parts, {"view": rig.view, "projection": rig.projection}
-    labels = [parts[role].label for role in ("view", "projection") if role in parts]  # type: ignore[index]
+    labels = [parts[role].label for role in ("view", "projection") if role in parts]
     if labels == ["projection", "view"]:
         message = "The view and the projection have changed places: each has the other's name."
         fault = Fault("multiplication_order", message, Repair("Exchange the two matrices", right))

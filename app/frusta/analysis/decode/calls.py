@@ -156,7 +156,7 @@ def _projection(
         given, meant = given[1:], meant[1:]
     if len(given) not in counts or any(isinstance(value, tuple) for value in (*given, *meant)):
         return
-    numbers: list[Any] = [None if value is None else np.float64(value) for value in given]
+    numbers: list[Any] = [np.float64(v) if isinstance(v, int | float) else None for v in given]
     if by_fov:
         ratio: Any = meant[1]
         if len(numbers) == 5:

@@ -5,7 +5,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from frusta.analysis.decode.text import UNSIGNED
 
@@ -34,7 +34,7 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
 }
-# From the C family to Python's grammar. A cast to a real number becomes `~`, which binds as tightly.
+# From the C family to Python's grammar. A cast to a real becomes `~`, which binds as tightly.
 _REAL = r"(?:GL)?(?:float|double)"
 _REWRITES = [
     (re.compile(pattern), replacement)
@@ -60,7 +60,8 @@ _NEXT_NAME = re.compile(r"\s\w++ ?[=:](?!:)|//|/\*|#")
 
 def split_list(text: str, start: int, stops: str = "") -> tuple[list[str], int]:
     """The comma-separated items from `start` up to a closing bracket or a stop, and where it is."""
-    items, depth, begin = [], 0, start
+    items: list[str] = []
+    depth, begin = 0, start
     for i, character in enumerate(text[start : start + 2 * _MAX_CHARS], start):
         depth += (character in "([{") - (character in ")]}")
         if depth < 0 or (depth == 0 and character in stops):
@@ -117,7 +118,8 @@ class Names:
         if len(tokens) > 80 or {"'", '"', "\\"} & set(tokens):
             return None
         try:
-            return self._value(ast.parse(" ".join(tokens), mode="eval").body, truncate, depth)
+            tree = ast.parse(" ".join(tokens), mode="eval")
+            return cast(Value, self._value(tree.body, truncate, depth))
         except (SyntaxError, ValueError, TypeError, ArithmeticError):
             return None
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from frusta.analysis.decode import shapes
-from frusta.analysis.decode.clip import DEPTH_ENDS, forward_z, read_depths
+from frusta.analysis.decode.clip import DEPTH_ENDS, Ends, forward_z, read_depths
 from frusta.analysis.decode.factors import split_product, split_reversed
 from frusta.analysis.decode.printed import Printed, amount
 from frusta.analysis.decode.rig import Fault, Repair, Rig
@@ -81,10 +81,10 @@ def no_depth(rig: Rig) -> Fault | None:
     return Fault("near_far", message, depth_repair(rig, "Set near to 0.1", 0.1, far, rules.depth))
 
 
-def depth_repair(rig: Rig, label: str, near: float, far: float | None, ends: str) -> Repair:
+def depth_repair(rig: Rig, label: str, near: float, far: float | None, ends: Ends) -> Repair:
     """Rewrite the projection's depth row, and leave the rest as printed."""
     values, error = rig.projection.values.copy(), rig.projection.error.copy()
-    at_near, at_far = DEPTH_ENDS[ends]  # type: ignore[index]
+    at_near, at_far = DEPTH_ENDS[ends]
     forward = np.sign(values[3, 2]) or forward_z(rig.rules)
     # Clip z is the NDC depth times w, at a point on each plane.
     planes = np.array([(forward * near, 1), (forward, 0) if far is None else (forward * far, 1)])

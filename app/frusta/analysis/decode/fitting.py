@@ -27,8 +27,10 @@ from frusta.geometry.arrays import Floats
 from frusta.geometry.transforms import affine, invert_rigid, length, nearest_orthogonal
 
 _SCREENS = ((800, 600), (1280, 720), (600, 600), (900, 600), (1280, 800), (1200, 600), (750, 600))
-_SENSORS = ((640, 480), (752, 480), (800, 600), (1024, 768), (1280, 720), (1280, 960))
-_SENSORS += ((1920, 1080), (1920, 1440), (3840, 2160), (4032, 3024))  # type: ignore[assignment]
+_SENSORS = (
+    *((640, 480), (752, 480), (800, 600), (1024, 768), (1280, 720), (1280, 960)),
+    *((1920, 1080), (1920, 1440), (3840, 2160), (4032, 3024)),
+)
 
 
 def fit_pose(view: Printed, rules: Convention, distance: float | None = None) -> Pose:
@@ -124,11 +126,11 @@ def _simple_projection(matrix: Printed, rules: Convention, viewport: Viewport) -
     ]
     sides = dict(zip(EDGES, edges, strict=True))
     if perspective:
-        return Frustum(**sides, near=near, far=far)  # type: ignore[arg-type]
+        return Frustum(**sides, near=near, far=far)
     assert far is not None
     if centred and fills:
         return Orthographic(half_height=sides["top"], near=near, far=far)
-    return Orthographic(**sides, near=near, far=far)  # type: ignore[arg-type]
+    return Orthographic(**sides, near=near, far=far)
 
 
 def _fov_deg(scale: float, relative_error: float) -> float:

@@ -100,7 +100,7 @@ def wrong_aspect(rig: Rig) -> Fault | None:
         return None
     return Fault(
         "aspect",
-        f"The aspect is {amount(aspect)}, and the viewport's is {amount(viewport.aspect)}: {cause}.",
+        f"The aspect is {amount(aspect)}, not the viewport's {amount(viewport.aspect)}: {cause}.",
         _zoomed(rig, f"Use an aspect of {amount(viewport.aspect)}", aspect / viewport.aspect, 1),
     )
 

@@ -119,10 +119,9 @@ def _naturalness(rig: Rig) -> int:
 
 def _alike(camera: Camera, model: Floats | None, reading: Reading) -> bool:
     other = reading.camera
-    same = camera.convention == other.convention and np.array_equal(
-        model, reading.world_from_object
-    )  # type: ignore[arg-type]
-    return same and same_pose(camera, other, 1e-6) and same_projection(camera, other)
+    if camera.convention != other.convention or str(model) != str(reading.world_from_object):
+        return False
+    return same_pose(camera, other, 1e-6) and same_projection(camera, other)
 
 
 def summary_of(camera: Camera) -> str:

@@ -54,7 +54,7 @@ class Rig:
     reasons: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, camera: Camera, world_from_object: Floats | None = None) -> "Rig":
+    def of(cls, camera: Camera) -> "Rig":
         given = camera.projection
         # The camera's own matrix has been through its internal form, and picked up noise.
         matrix = camera.clip_from_view
@@ -62,7 +62,7 @@ class Rig:
         return cls(
             Printed.stored(camera.view_from_world),
             Printed.stored(matrix),
-            None if world_from_object is None else Printed.computed(world_from_object),
+            None,
             camera.convention,
             camera.viewport,
             camera.pose,
@@ -95,7 +95,7 @@ class Rig:
         forms = {"view": "pose", "projection": "lens"}
         stale: dict[str, Any] = {form: None for name, form in forms.items() if name in changes}
         known = tuple(f for f in self.known if f.repair.changes.keys().isdisjoint(changes))
-        return replace(self, **(stale | {"known": known} | changes))
+        return replace(self, known=known, **(stale | changes))
 
     @cached_property
     def camera(self) -> Camera | None:

@@ -61,7 +61,7 @@ class Part(NamedTuple):
     label: str | None
     form: PrintForm
     against_form: bool | None
-    """Whether it is laid out the other way from what its print form suggests; None if either fits."""
+    """Whether its layout is not the one that its print form suggests; None if either fits."""
     evidence: str
     square: bool
     """Whether it was printed as a 4x4, and so could have been laid out either way."""
@@ -92,7 +92,7 @@ def assign_roles(blocks: list[Block]) -> tuple[dict[Role, Part], int]:
         if (label == "distortion" and block.numbers.values.ndim == 1) or (label, key) in seen:
             continue
         seen |= {(label, key), (None, key)}
-        candidates += [(cost, index, *rest) for cost, *rest in _parts(block, label)]  # type: ignore[misc]
+        candidates += [(cost, index, role, part) for cost, role, part in _parts(block, label)]
     parts: dict[Role, Part] = {}
     used: set[int] = set()
     for cost, index, role, part in sorted(candidates, key=lambda candidate: candidate[:2]):

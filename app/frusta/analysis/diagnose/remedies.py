@@ -5,7 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from frusta.analysis.decode import shapes
 from frusta.analysis.decode.printed import amount, roundest
+from frusta.analysis.decode.rig import Rig
 from frusta.analysis.diagnose.sight import Sight
 from frusta.camera import moves
 from frusta.camera.model import Camera
@@ -19,6 +21,10 @@ def remedies(sight: Sight) -> Iterator[tuple[str, Camera]]:
         ("Aim at the box", lambda: moves.aim(camera, camera.optics.eye, box.centre)),
         ("Move the camera to frame the box", lambda: moves.frame(camera, box.corners)),
     ]
+    if not shapes.is_plain(Rig.of(camera).projection):
+        # An arbitrary matrix has no axis to frame the box along.
+        plain = camera.replace(projection=Camera().projection)
+        attempts[2] = "Frame the box with a plain lens", lambda: moves.frame(plain, box.corners)
     if sight.within_sides:
         del attempts[1]
     for label, attempt in attempts:

@@ -11,6 +11,7 @@ from frusta.analysis.decode.assembly import Paste, read_paste
 from frusta.analysis.decode.clip import Choice
 from frusta.analysis.decode.faults import STRUCTURE, Finder, find_faults
 from frusta.analysis.decode.mirrors import mirrored
+from frusta.analysis.decode.printed import Printed
 from frusta.analysis.decode.projection_faults import PROJECTION
 from frusta.analysis.decode.readings import inverse_of
 from frusta.analysis.decode.rig import Fault, Rig
@@ -77,31 +78,24 @@ def diagnose(
     bounds = np.asarray(box, dtype=np.float64)
     if (bounds[:3] > bounds[3:]).any():
         raise InputError(f"a box's min must not exceed its max (got {bounds.tolist()})", "box")
-    unknowns = list(UNKNOWNS)
     if text is not None:
-        size = viewport or (camera.viewport if camera else None)
-        paste = read_paste(text, convention, size, camera)
-        rig = _chosen(paste, camera)
-        if rig.model is None and not rig.known and world_from_object is not None:
-            rig = rig.changed(model=Rig.of(Camera(), world_from_object).model)
-        if paste.lacks and camera is None:
-            unknowns.insert(0, f"The {paste.lacks}: the text has none, so a plain one stands in.")
-        if convention is None:
-            unknowns.append(
-                f"Your API: the numbers suggest {rig.rules.label}, with depth {rig.rules.depth}."
-            )
-    elif camera is None:
-        raise InputError("give camera or text (got neither)", "camera")
+        rig, unknowns = _from_text(text, convention, viewport, camera)
+    elif camera is not None:
+        rig, unknowns = Rig.of(camera), list(UNKNOWNS)
     else:
-        rig = Rig.of(camera, world_from_object)
+        raise InputError("give camera or text (got neither)", "camera")
+    if rig.model is None and not rig.known and world_from_object is not None:
+        rig = rig.changed(model=Printed.computed(world_from_object))
 
     def placed(rig: Rig) -> Box:
         return Box(bounds, rig.world_from_object if rig.model else world_from_object)
 
     def if_it_matters(finder: Finder) -> Finder:
-        return lambda rig: (
-            (f := finder(rig)) and (f if f.certain or _matters(f, rig, placed(rig)) else None)
-        )
+        def find(rig: Rig) -> Fault | None:
+            fault = finder(rig)
+            return fault if fault and (fault.certain or _matters(fault, rig, placed(rig))) else None
+
+        return find
 
     finders = [
         *STRUCTURE,
@@ -110,7 +104,7 @@ def diagnose(
     ]
     found = list(find_faults(rig, finders))
     faults, repaired = [fault for fault, _ in found], found[-1][1] if found else rig
-    sight = rig.camera and Sight(rig.camera, placed(rig))
+    sight = Sight(rig.camera, placed(rig)) if rig.camera else None
     checks = _matrix_checks(faults, drawable=sight is not None) + _box_checks(sight, faults)
     visible = bool(sight and sight.visible)
 
@@ -125,6 +119,20 @@ def diagnose(
     elif sight and not sight.clear:
         fixes += _fixes("", rig, sight.box, rig)
     return Diagnosis(visible, _summary(checks, visible), checks, fixes, unknowns)
+
+
+def _from_text(
+    text: str, convention: Choice | None, viewport: Viewport | None, camera: Camera | None
+) -> tuple[Rig, list[str]]:
+    """The rig to check, and what cannot be known about it."""
+    paste = read_paste(text, convention, viewport or (camera.viewport if camera else None), camera)
+    rig, unknowns = _chosen(paste, camera), list(UNKNOWNS)
+    if paste.lacks and camera is None:
+        unknowns.insert(0, f"The {paste.lacks}: the text has none, so a plain one stands in.")
+    if convention is None:
+        rules = rig.rules
+        unknowns.append(f"Your API: the numbers suggest {rules.label}, with depth {rules.depth}.")
+    return rig, unknowns
 
 
 def _chosen(paste: Paste, camera: Camera | None) -> Rig:

@@ -9,6 +9,7 @@ from frusta.analysis.decode.printed import amount
 from frusta.camera.batches import cull_boxes, depth_steps, project
 from frusta.camera.model import Camera
 from frusta.geometry.arrays import Floats
+from frusta.geometry.depth import DepthFormat
 from frusta.geometry.frustum import FAR, NEAR
 from frusta.geometry.transforms import box_corners, length, transform_points
 
@@ -74,8 +75,8 @@ class Sight:
     @property
     def depth_step(self) -> float:
         """What one step of the depth buffer spans at the box."""
-        depth_format = "float32" if self.camera.rules.reversed_buffer else "unorm24"
-        return float(depth_steps(self.camera, [self.depths.mean()], depth_format)[0])  # type: ignore[arg-type]
+        depth_format: DepthFormat = "float32" if self.camera.rules.reversed_buffer else "unorm24"
+        return float(depth_steps(self.camera, [self.depths.mean()], depth_format)[0])
 
     @cached_property
     def checks(self) -> list[Check]:
