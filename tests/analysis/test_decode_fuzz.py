@@ -3,10 +3,11 @@ from contextlib import suppress
 import pytest
 
 from frusta.errors import InputError
-from tests.analysis.samples import MATLAB_SPLIT
+from tests.analysis.samples import BLACK_SCREEN, MATLAB_SPLIT
 from tests.fuzz import paste
 
 ONCE_FAILED = [
+    BLACK_SCREEN.replace("-0.514496, 0.000000", "-0.514496, 1e99"),
     MATLAB_SPLIT.replace("  0    0.8000", "  99999999999999999999    0.8000"),
     "[[0.357, 0, 0, 0], [0, -0.268, 0, 0], [1e39, 0, 0, 1], [0, 0, -4.9975, 5.0025]]",
     "0.32 -0.93 0.19 0 -0.19 0.13 0.97 0 -0.93 -0.35 -0.13 0 2.09 -0.33 9.12 -1\n"

@@ -10,7 +10,7 @@ import numpy as np
 
 from frusta.analysis.decode.clip import Choice, choice_of, in_clip_space
 from frusta.analysis.decode.expressions import Names, Value, split_list
-from frusta.analysis.decode.printed import Printed, amount
+from frusta.analysis.decode.printed import Printed, amount, amounts
 from frusta.analysis.decode.rig import Fault, Repair
 from frusta.camera.conventions import Convention, DepthRange, convention_of
 from frusta.camera.poses import LookAt
@@ -253,9 +253,9 @@ def _look_at(
     if calls.view is None:
         calls.view = Printed.computed(np.full((4, 4), np.nan))
         if mended := matrix(eye=eye, target=target):
-            way = ", ".join(map(amount, np.subtract(target, eye)))
+            way = amounts(np.subtract(target, eye))
             message = (
-                f"Up ({', '.join(map(amount, up or ()))}) lies along the view direction ({way}), "
+                f"Up {amounts(up or ())} lies along the view direction {way}, "
                 "so the look-at has no right axis and returns NaN or zeros."
             )
             repair = Repair("Use an up that is not along the view", {"view": mended})

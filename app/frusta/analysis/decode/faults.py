@@ -8,7 +8,7 @@ import numpy as np
 from frusta.analysis.decode import shapes
 from frusta.analysis.decode.clip import DEPTH_ENDS, Ends, forward_z, read_depths
 from frusta.analysis.decode.factors import split_product, split_reversed
-from frusta.analysis.decode.printed import Printed, amount
+from frusta.analysis.decode.printed import Printed, amount, amounts
 from frusta.analysis.decode.rig import Fault, Repair, Rig
 from frusta.camera.model import Camera
 from frusta.camera.poses import LookAt
@@ -42,7 +42,7 @@ def up_along_view(rig: Rig) -> Fault | None:
             mended = rig.rules.view_from_internal @ pose.place(rig.rules)[1]
             return Fault(
                 "up_along_view",
-                f"Up lies along the view direction ({', '.join(map(amount, forward))}), so the "
+                f"Up lies along the view direction {amounts(forward)}, so the "
                 f"view matrix has {'NaN' if sides.any() else 'zeros'} for its right and up axes.",
                 Repair("Use an up that is not along the view", {"view": Printed.computed(mended)}),
             )
@@ -136,8 +136,8 @@ def transposed(rig: Rig) -> Fault | None:
         if not shapes.is_affine(matrix) and shapes.is_affine(turned):
             if name == "projection" and not shapes.is_orthographic(turned):
                 continue
-            shift = ", ".join(map(amount, matrix.values[3, :3]))
-            sign = f"its translation ({shift}) is in the last row, where 0, 0, 0 belongs"
+            shift = amounts(matrix.values[3, :3])
+            sign = f"its translation {shift} is in the last row, where 0, 0, 0 belongs"
         elif name == "projection" and _is_turned_perspective(matrix):
             w_z, offset = amount(matrix.values[3, 2]), amount(matrix.values[2, 3])
             sign = f"the {offset} that puts distance in w has changed places with {w_z}"

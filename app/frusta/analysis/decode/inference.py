@@ -107,7 +107,8 @@ def pose_conventions(
         called = convention_of(contents.calls.convention)
         alike = current and (current.rules.view, current.rules.world) == (called.view, called.world)
         return [current.convention if current and alike else called.name]
-    if engine:
+    # Five decimals between tabs need not be Unity's, whose view matrices are mirrors.
+    if engine and not (engine == "unity" and view and np.linalg.det(view.values) > 0):
         return [engine]
     first = current.convention if current else "opengl"
     if view is None:

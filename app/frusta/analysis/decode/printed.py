@@ -1,7 +1,7 @@
 """Numbers that are known only as well as they were printed, and the round ones they stand for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -122,4 +122,11 @@ def digits(value: float | None) -> float:
 
 def amount(value: float | None) -> str:
     """For a sentence."""
-    return "infinite" if value is None else f"{float(f'{value:.4g}') + 0.0:g}"
+    if value is None or math.isinf(value):
+        return "infinite"
+    return "NaN" if math.isnan(value) else f"{float(f'{value:.4g}') + 0.0:g}"
+
+
+def amounts(vector: Iterable[float]) -> str:
+    """A point or a direction for a sentence, without what rounding left of its zeros."""
+    return f"({', '.join(amount(round(float(value), 6)) for value in vector)})"

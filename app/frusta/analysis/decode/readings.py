@@ -13,7 +13,7 @@ from frusta.analysis.decode.clip import Choice, forward_z, read_depths
 from frusta.analysis.decode.contents import Finding
 from frusta.analysis.decode.faults import STRUCTURE, find_faults
 from frusta.analysis.decode.mirrors import is_level, mirrored, miss
-from frusta.analysis.decode.printed import amount
+from frusta.analysis.decode.printed import amount, amounts
 from frusta.analysis.decode.projection_faults import PROJECTION
 from frusta.analysis.decode.rig import Fault, Rig
 from frusta.camera.forms import same_pose, same_projection
@@ -137,8 +137,7 @@ def summary_of(camera: Camera) -> str:
         lens = f"{kind}, near {amount(near)}, far {amount(far)}"
     depth = "reversed depth" if rules.depth == "1..0" else f"depth {rules.depth}"
     flip = ", y down" if rules.ndc_y == "down" else ""
-    eye = ", ".join(amount(round(value, 6)) for value in optics.eye.tolist())
-    return f"{rules.label} ({depth}{flip}), {lens}, eye at ({eye})"
+    return f"{rules.label} ({depth}{flip}), {lens}, eye at {amounts(optics.eye)}"
 
 
 def _reasons(rig: Rig, camera: Camera) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from frusta.analysis.decode import shapes
 from frusta.analysis.decode.clip import Choice, forward_z
 from frusta.analysis.decode.mirrors import flipped, is_level, miss
-from frusta.analysis.decode.printed import Printed, amount
+from frusta.analysis.decode.printed import Printed, amounts
 from frusta.analysis.decode.rig import Fault, Repair, Rig
 from frusta.analysis.diagnose.sight import Box, Sight
 from frusta.camera.conventions import convention_of
@@ -51,11 +51,11 @@ def _merit(rig: Rig, view: Printed, box: Box, code: str = "") -> int:
 
 def _readings(rig: Rig) -> Iterator[Fault]:
     view, inverse = rig.view, shapes.as_affine(rig.view.inverted())
-    eye = ", ".join(map(amount, view.values[:3, 3]))
+    eye = amounts(view.values[:3, 3])
     yield Fault(
         "inverted",
         "The view matrix is inverted: it looks like camera-to-world, since a camera standing at "
-        f"its translation ({eye}) would face the box.",
+        f"its translation {eye} would face the box.",
         Repair("Invert the view matrix", {"view": inverse}),
     )
     given, needed = ("OpenCV", "OpenGL")[:: 1 if forward_z(rig.rules) < 0 else -1]

@@ -204,6 +204,6 @@ def _summary(checks: list[Check], visible: bool) -> str:
     if failure is None:
         return "The camera is sound and the box is in view, so look outside the matrices."
     sentence = failure.message.split(". ")[0].rstrip(".")
-    if not visible:
+    if not visible or failure.code == "invertible":
         return f"{sentence}."
     return f"The box is in view, but {sentence[0].lower()}{sentence[1:]}."
