@@ -51,8 +51,10 @@ class ReadingsReply(BaseModel):
 
 
 class NamesBody(Model):
-    model_config = _example(asset=None, q="frame 01")
-    asset: AssetId | None = Field(description="The document's `cameras.asset`, if it has one.")
+    model_config = _example(q="frame 01")
+    asset: AssetId | None = Field(
+        None, description="The document's `cameras.asset`, if it has one."
+    )
     q: Label = Field("", description="Words that a name must all hold, in any case.")
     offset: Index = 0
     limit: Annotated[Whole, Field(ge=1, le=1000)] = 100
