@@ -63,7 +63,9 @@ class Printed(NamedTuple):
         return Printed(self.values @ other.values, error)
 
     def inverted(self) -> "Printed":
-        inverse = np.asarray(np.linalg.inv(self.values), dtype=np.float64)
+        """NaN if there is no inverse."""
+        singular = not np.linalg.slogdet(self.values).sign
+        inverse = np.asarray(self.values * np.nan if singular else np.linalg.inv(self.values))
         return Printed(inverse, np.abs(inverse) @ self.error @ np.abs(inverse))
 
     def allows(self, values: Floats | float, slack: float = 1.0) -> Bools:

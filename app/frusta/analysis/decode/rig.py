@@ -112,8 +112,10 @@ class Rig:
             else:
                 pose = self.pose or fit_pose(self.view, rules, self.distance)
                 lens = self.lens or fit_projection(self.projection, rules, self.viewport)
-            return Camera(
+            camera = Camera(
                 convention=self.convention, pose=pose, projection=lens, viewport=self.viewport
             )
         except ValueError:
             return None
+        # Entries of wildly different sizes can pass for invertible, and still cancel exactly.
+        return camera if np.linalg.slogdet(camera.optics.clip_from_view).sign else None
