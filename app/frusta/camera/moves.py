@@ -128,7 +128,8 @@ def _tightest_eye(camera: Camera, in_view: Floats, least_z: float) -> Floats:
     optics = camera.optics
     matrix = optics.clip_from_view if optics.core_from_view is None else optics.core_from_view
     pinhole = projections.pinhole_of(projections.pixel_from_clip(2, 2) @ matrix)
-    assert pinhole is not None
+    if pinhole is None:
+        raise InputError("this projection has no single eye to move")
     window: Window = pinhole.window(2, 2)
     shear = pinhole.skew / pinhole.fx
     across = np.stack([in_view[:, 0] - shear * in_view[:, 1], in_view[:, 1]])

@@ -3,35 +3,47 @@
 import numpy as np
 
 from frusta.errors import InputError
-from frusta.geometry.arrays import Bytes, Floats, blocks
+from frusta.geometry.arrays import Bytes, Floats, blocks, product
 from frusta.geometry.frustum import CORNER_PLANES, EDGE_PLANES, normalize_planes
 
 OUTSIDE, INTERSECTS, INSIDE = 0, 1, 2
 STATE_NAMES = ("outside", "intersects", "inside")
-_BLOCK = 4096
-_SIZE_ROWS = np.hstack([-np.eye(3), np.eye(3)])
+_BLOCK = 8192
 
 
 def cull_boxes(outer: Floats, inner: Floats, boxes: Floats, *, exact: bool) -> Bytes:
     """Classify (N, 6) boxes. What is not out of `outer` or wholly in `inner` intersects."""
     states = np.empty(len(boxes), dtype=np.uint8)
     # A box is inside a plane if it does not reach past the same plane turned round.
-    reach = np.vstack([_reach_rows(outer), -_reach_rows(-inner), _SIZE_ROWS])
-    limits = -np.concatenate([outer[:, 3], inner[:, 3], np.zeros(3)])[:, None]
+    reach = np.vstack([_reach_rows(outer), -_reach_rows(-inner)])
+    limits = -np.concatenate([outer[:, 3], inner[:, 3]])[:, None]
+    size = min(len(boxes), _BLOCK)
+    bounds, reached, passed = (
+        np.empty((6, size)),
+        np.empty((6, size)),
+        np.empty((6, size), np.bool_),
+    )
     for block in blocks(len(boxes), _BLOCK):
-        passed = reach @ boxes[block].T >= limits
-        if not passed[12:].all():
-            index = block.start + int(passed[12:].all(axis=0).argmin())
+        size = block.stop - block.start
+        bounds, reached, passed = bounds[:, :size], reached[:, :size], passed[:, :size]
+        bounds[:] = boxes[block].T
+        if not np.less_equal(bounds[:3], bounds[3:], out=passed[:3]).all():
+            index = block.start + int(passed[:3].all(axis=0).argmin())
             got = boxes[index].tolist()
             raise InputError(f"a box's min must not exceed its max (got {got})", "boxes", index)
-        kept, inside = np.logical_and.reduce(passed[:12].reshape(2, 6, -1), axis=1).view(np.uint8)
+        kept, inside = (
+            np.logical_and.reduce(
+                np.greater_equal(product(reach[six], bounds, reached), limits[six], out=passed)
+            ).view(np.uint8)
+            for six in (slice(6), slice(6, 12))
+        )
         np.add(kept, kept & inside, out=states[block])
     if exact and len(unsure := np.flatnonzero(states == INTERSECTS)):
         planes = _silhouette_planes(outer)
         reach, limits = _reach_rows(planes), -planes[:, 3:]
         for block in blocks(len(unsure), _BLOCK):
             chosen = unsure[block]
-            states[chosen] = (reach @ boxes.take(chosen, axis=0).T >= limits).all(axis=0)
+            states[chosen] = (product(reach, boxes.take(chosen, axis=0).T) >= limits).all(axis=0)
     return states
 
 

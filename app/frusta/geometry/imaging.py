@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frusta.geometry.arrays import BLOCK, Bools, Floats, blocks
+from frusta.geometry.arrays import BLOCK, Bools, Floats, blocks, positive_or_nan, product
 from frusta.geometry.frustum import NEAR
 from frusta.geometry.optics import EDGE_SLACK, Optics
+from frusta.geometry.transforms import apply_homography
 
 # OpenCV's camera axes from the internal ones, and back.
 OPENCV_FROM_VIEW = np.diag([1.0, -1.0, -1.0, 1.0])
@@ -25,77 +26,59 @@ class Projected(NamedTuple):
 def project(optics: Optics, points: Floats, corner_px: float = 0.0) -> Projected:
     """Project (N, 3) points. `corner_px` is the coordinate of the image's top-left corner."""
     count = len(points)
-    pixels, depth, visible = np.empty((2, count)), np.empty(count), np.empty(count, dtype=np.bool_)
+    results, visible = np.empty((3, count)), np.empty(count, dtype=np.bool_)
     shift = np.array([[1, 0, corner_px], [0, 1, corner_px], [0, 0, 1]])
-    matrix = _rows(optics, shift)
-    linear, offset = np.ascontiguousarray(matrix[:, :3]), matrix[:, 3:]
+    linear, offset = _rows(optics, shift)
     after_lens = None if optics.lens is None else shift @ optics.pixel_from_distorted
     size_px = np.array([[optics.width_px], [optics.height_px]])
     low_px, high_px = corner_px - size_px * EDGE_SLACK, corner_px + size_px * (1 + EDGE_SLACK)
     nearest, farthest = _depth_limits(optics)
-    scratch = np.empty((len(matrix), min(count, BLOCK)))
+    eye = optics.eye[:, None]
+    scratch = np.empty((3, min(count, BLOCK)))
     tests = np.empty((6, scratch.shape[1]), dtype=np.bool_)
 
     for block in blocks(count):
         size = block.stop - block.start
-        rows, passed, uv = scratch[:, :size], tests[:, :size], pixels[:, block]
-        np.matmul(linear, points[block].T, out=rows)
-        rows += offset
-        w = rows[2]
-        depth[block] = rows[3] if len(rows) > 3 else w
-        if len(rows) > 3:
-            np.greater_equal(rows[4:], 0, out=passed[4:])
-        else:
+        from_eye, passed, rows = scratch[:, :size], tests[:, :size], results[:, block]
+        np.subtract(points[block].T, eye, out=from_eye)
+        if offset is None:
+            w = product(linear, from_eye, rows)[2]
             np.greater_equal(w, nearest, out=passed[4])
             np.less_equal(w, farthest, out=passed[5])
-        _keep_positive(w)
-        if optics.lens is None:
-            np.divide(rows[:2], w, out=uv)
         else:
-            assert after_lens is not None
-            rows[:2] /= w
-            _apply_homography(after_lens, *optics.lens.distort(rows[0], rows[1]), out=uv)
+            general = product(linear, from_eye)
+            general += offset
+            rows[:], w = general[:3], general[3]
+            np.greater_equal(general[4:], 0, out=passed[4:])
+        uv = rows[:2]
+        uv /= positive_or_nan(w, out=from_eye[0])
+        if optics.lens is not None and after_lens is not None:
+            apply_homography(after_lens, *optics.lens.distort(*uv), out=uv)
         np.greater_equal(uv, low_px, out=passed[:2])
         np.less_equal(uv, high_px, out=passed[2:4])
         np.logical_and.reduce(passed, axis=0, out=visible[block])
-    return Projected(pixels.T, depth, visible)
+    return Projected(results[:2].T, results[2], visible)
 
 
-def _rows(optics: Optics, shift: Floats) -> Floats:
-    """The linear functions of a world point that projection needs: u·w, v·w and w first.
+def _rows(optics: Optics, shift: Floats) -> tuple[Floats, Floats | None]:
+    """What projection needs, as linear functions of a point's offset from the eye, and constants.
 
-    Usually w is the depth, and near and far are limits on it. If not, three more rows give the
-    depth and the distances from the two planes.
+    They are u·w, v·w and the depth. Usually the depth is w, near and far are limits on it, and
+    there are no constants. If not, three more rows give w and the distances from the two planes.
     """
-    image_from_view = OPENCV_FROM_VIEW[:3] if optics.lens else shift @ optics.pixel_from_view
-    rows = image_from_view @ optics.view_from_world / optics.view_units_per_world_unit
-    z_row, w_row = optics.clip_from_view[2:].tolist()
-    if w_row == [0, 0, -1, 0] and z_row[:2] == [0, 0] and z_row[2] >= 0 and z_row[3] > 0:
-        return rows
-    depth_row = -optics.view_from_world[2] / optics.view_units_per_world_unit
-    return np.vstack([rows, depth_row, optics.outer_planes[NEAR:]])
+    image = OPENCV_FROM_VIEW[:3] if optics.lens else shift @ optics.pixel_from_view
+    rows = np.array([*image[:2], (0, 0, -1, 0), image[2]]) / optics.view_units_per_world_unit
+    linear = rows[:, :3] @ optics.view_from_world[:3, :3]
+    x_row, y_row, z_row, w_row = optics.clip_from_view.tolist()
+    through_eye = w_row == [0, 0, -1, 0] and x_row[3] == y_row[3] == 0
+    if through_eye and z_row[:2] == [0, 0] and z_row[2] >= 0 and z_row[3] > 0:
+        return linear[:3], None
+    planes = optics.outer_planes[NEAR:]
+    constants = np.concatenate([rows[:, 3], planes @ [*optics.eye, 1]])
+    return np.vstack([linear, planes[:, :3]]), constants[:, None]
 
 
 def _depth_limits(optics: Optics) -> tuple[float, float]:
     near, far = optics.near_far
     noise = 1e-15 * sum(map(abs, optics.eye.tolist()))
     return (near or 0) * (1 - EDGE_SLACK) - noise, (far or np.inf) * (1 + EDGE_SLACK) + noise
-
-
-def _keep_positive(w: Floats) -> None:
-    """Turn what is not positive into NaN. A masked write would stall on mixed signs."""
-    if not w.min() > 0:
-        positive = np.maximum(w, 0)
-        w *= np.divide(positive, positive, out=positive)
-
-
-def _apply_homography(homography: Floats, x: Floats, y: Floats, out: Floats) -> None:
-    for row, (a, b, c) in zip(out, homography[:2].tolist(), strict=True):
-        np.multiply(x if a else y, a or b, out=row)
-        if a and b:
-            row += y * b
-        row += c
-    if homography[2].tolist() != [0, 0, 1]:
-        w = x * homography[2, 0] + y * homography[2, 1] + homography[2, 2]
-        _keep_positive(w)
-        out /= w

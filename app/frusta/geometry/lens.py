@@ -17,8 +17,9 @@ _WIDEST_RAD = _RIGHT_ANGLE - 1e-7
 _FOLD_DIRECTIONS = 96
 _GUESS_SAMPLES = 2048
 _MAX_STEPS = 60
-# In ideal units: under 1e-9 px for focal lengths up to 10,000 px.
-_TOLERANCE = 5e-14
+_USUAL_STEPS = 2
+# In ideal units. What is left after so small a move is rounding.
+_LAST_MOVE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Lens:
             bend = np.divide(angle, radius, out=radius)
             x, y, r2 = x * bend, y * bend, np.square(angle, out=angle)
         gain = self._gain(r2)
-        np.putmask(gain, self._folded(x, y, r2), np.nan)
+        if (folded := self._folded(x, y, r2)).any():
+            np.putmask(gain, folded, np.nan)
         return self._warp(x, y, r2, gain)
 
     def undistort(self, xd: Floats, yd: Floats) -> tuple[Floats, Floats]:
@@ -102,16 +104,20 @@ class Lens:
             slope /= _polynomial(1, self.denominator, r2)
         p1, p2 = self.tangential or (0, 0)
         s1, s2, s3, s4 = self.prism or (0, 0, 0, 0)
-        x2, y2 = x + x, y + y
-        shared = gain + p2 * x2 + p1 * y2
-        by_r2_x = x * slope + (p2 + s1 + 2 * s2 * r2 if s2 else p2 + s1)
-        by_r2_y = y * slope + (p1 + s3 + 2 * s4 * r2 if s4 else p1 + s3)
-        return (
-            shared + x2 * (by_r2_x + p2),
-            y2 * by_r2_x + p1 * x2,
-            x2 * by_r2_y + p2 * y2,
-            shared + y2 * (by_r2_y + p1),
-        )
+        # Twice the derivatives of xd and yd by r², and the factor that they share.
+        slope *= 2
+        by_r2_x, by_r2_y = x * slope, np.multiply(y, slope, out=slope)
+        by_r2_x += 2 * (p2 + s1) + 4 * s2 * r2 if s2 else 2 * (p2 + s1)
+        by_r2_y += 2 * (p1 + s3) + 4 * s4 * r2 if s4 else 2 * (p1 + s3)
+        lean_x, lean_y = x * (2 * p2), y * (2 * p1)
+        shared = lean_x + lean_y
+        shared += gain
+        xx, xy, yx, yy = x * by_r2_x, y * by_r2_x, x * by_r2_y, y * by_r2_y
+        xx += np.add(lean_x, shared, out=lean_x)
+        yy += np.add(lean_y, shared, out=lean_y)
+        xy += np.multiply(x, 2 * p1, out=shared)
+        yx += np.multiply(y, 2 * p2, out=shared)
+        return xx, xy, yx, yy
 
     @cached_property
     def _fold_radii(self) -> Floats:
@@ -131,7 +137,9 @@ class Lens:
             sound[:, 0], sound[:, -1] = True, False
             first = sound.argmin(axis=1)
             low, high = angle[rows, first - 1], angle[rows, first]
-        return self._radius_at(low)
+        radii = self._radius_at(low)
+        # Where one side folds and another only just does not, their images overlap farther out.
+        return np.asarray(np.minimum(radii, 1.2 * radii.min()))
 
     def _radius_at(self, angle_rad: Floats) -> Floats:
         return angle_rad if self.fisheye else np.tan(np.minimum(angle_rad, _WIDEST_RAD))
@@ -161,43 +169,67 @@ class Lens:
         wanted = steps / (1 - steps)
         return np.asarray(np.interp(wanted, distorted, radius) / wanted)
 
+    @cached_property
+    def _distorted_limit(self) -> float:
+        """No ray lands farther out than this."""
+        direction = np.linspace(0, math.tau, 4 * _FOLD_DIRECTIONS)
+        radius = self._fold_radius(direction)
+        x, y, r2 = radius * np.cos(direction), radius * np.sin(direction), radius * radius
+        return 1.001 * float(np.hypot(*self._warp(x, y, r2, self._gain(r2))).max())
+
+    @np.errstate(all="ignore")
     def _unwarp(self, xd: Floats, yd: Floats) -> tuple[Floats, Floats]:
-        """Newton's method from a tabulated radial guess, until the residual is gone."""
-        with np.errstate(all="ignore"):
-            distorted = np.sqrt(xd * xd + yd * yd)
-            index = (distorted / (1 + distorted) * (_GUESS_SAMPLES + 1)).astype(np.intp)
-            guess = self._radial_inverse.take(index, mode="clip")
-            x, y = xd * guess, yd * guess
-            found_x, found_y = np.full_like(x, np.nan), np.full_like(y, np.nan)
-            active = np.arange(len(x))
-            tolerance = _TOLERANCE * np.maximum(distorted, 1)
-            for step in range(_MAX_STEPS):
-                r2 = x * x + y * y
-                gain = self._gain(r2)
-                error_x, error_y = self._warp(x, y, r2, gain)
-                error_x -= xd
-                error_y -= yd
+        distorted = np.sqrt(xd * xd + yd * yd)
+        index = (distorted / (1 + distorted) * (_GUESS_SAMPLES + 1)).astype(np.intp)
+        guess = self._radial_inverse.take(index, mode="clip")
+        x, y = self._newton(xd, yd, guess, fenced=False)
+        # Close to the fold a full step may jump it. The few that did are tried again, fenced in.
+        if len(again := np.flatnonzero(np.isnan(x))):
+            again = again[distorted[again] < self._distorted_limit]
+            x[again], y[again] = self._newton(xd[again], yd[again], guess[again] / 2, fenced=True)
+        return x, y
+
+    def _newton(
+        self, xd: Floats, yd: Floats, guess: Floats, *, fenced: bool
+    ) -> tuple[Floats, Floats]:
+        """Solve from (xd, yd)·guess until nothing moves; NaN for what crosses the fold."""
+        x, y = xd * guess, yd * guess
+        found, active = np.empty((2, len(x))), np.arange(len(x))
+        for step in range(_MAX_STEPS):
+            r2 = x * x
+            r2 += y * y
+            gain = self._gain(r2)
+            error_x, error_y = self._warp(x, y, r2, gain)
+            error_x -= xd
+            error_y -= yd
+            # Two steps all but finish most points, so the third can use the second's slopes.
+            if step != _USUAL_STEPS:
                 xx, xy, yx, yy = self._jacobian(x, y, r2, gain)
-                determinant = xx * yy - xy * yx
-                next_x = x - (yy * error_x - xy * error_y) / determinant
-                next_y = y - (xx * error_y - yx * error_x) / determinant
-                if step >= 2:
-                    # Leaving the unfolded part means that there is no solution in it.
-                    lost = self._folded(x, y, r2) | np.isnan(r2)
-                    done = (np.abs(error_x) + np.abs(error_y) <= tolerance) & ~lost
-                    found_x[active[done]], found_y[active[done]] = next_x[done], next_y[done]
-                    going = np.flatnonzero(~(done | lost))
-                    if not len(going):
-                        break
-                    active, xd, yd, tolerance = (
-                        active[going],
-                        xd[going],
-                        yd[going],
-                        tolerance[going],
-                    )
-                    next_x, next_y = next_x[going], next_y[going]
-                x, y = next_x, next_y
-        return found_x, found_y
+                determinant = xx * yy
+                determinant -= xy * yx
+            move_x, move_y = yy * error_x, xx * error_y
+            move_x -= np.multiply(xy, error_y, out=error_y)
+            move_y -= np.multiply(yx, error_x, out=error_x)
+            x -= np.divide(move_x, determinant, out=move_x)
+            y -= np.divide(move_y, determinant, out=move_y)
+            if fenced:
+                limit = self._fold_radius(np.arctan2(y, x))
+                shrink = np.minimum(
+                    1, (np.minimum(np.sqrt(r2), limit) + limit) / 2 / np.hypot(x, y)
+                )
+                x, y = x * shrink, y * shrink
+            if step < _USUAL_STEPS:
+                continue
+            lost = self._folded(x, y, r2) | np.isnan(r2)
+            done = (move_x * move_x + move_y * move_y <= _LAST_MOVE**2 * (1 + r2)) & ~lost
+            if step == _USUAL_STEPS and done.all():
+                return x, y
+            found[:, active] = np.where(done, (x, y), np.nan)
+            going = np.flatnonzero(~(done | lost))
+            if not len(going):
+                break
+            active, x, y, xd, yd = active[going], x[going], y[going], xd[going], yd[going]
+        return found[0], found[1]
 
 
 @lru_cache(maxsize=64)

@@ -11,7 +11,7 @@ from frusta.geometry.arrays import Floats
 from frusta.geometry.frustum import FAR, NEAR, NO_PLANE
 from frusta.geometry.lens import Lens
 from frusta.geometry.projections import Pinhole, Window
-from frusta.geometry.transforms import transform_points, unit
+from frusta.geometry.transforms import apply_homography, transform_points, unit
 
 # "Edges included" has to survive rounding: boundaries give way by this fraction.
 EDGE_SLACK = 1e-12
@@ -111,8 +111,8 @@ class Optics:
         return self.pinhole.matrix() @ self.lens.sensor_from_distorted()
 
     def distorted_from_pixels(self, u: Floats, v: Floats) -> tuple[Floats, Floats]:
-        x, y, w = np.linalg.inv(self.pixel_from_distorted) @ np.array([u, v, np.ones_like(u)])
-        return x / w, y / w
+        x, y = apply_homography(np.linalg.inv(self.pixel_from_distorted), u, v)
+        return x, y
 
     @cached_property
     def outline(self) -> Floats:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frusta.geometry.arrays import Floats, blocks
+from frusta.geometry.arrays import BLOCK, Floats, blocks, positive_or_nan, product
 from frusta.geometry.optics import Optics
 
 
@@ -36,30 +36,36 @@ def unproject(
     far_from_image = from_clip @ _clip_from_image(optics)
     toward_near = from_clip[:, 2:3]
     along_from_image = far_from_image[:3] * toward_near[3] - toward_near[:3] * far_from_image[3]
-    matrix = np.vstack([far_from_image, along_from_image])
-    w_row = optics.clip_from_world[3, :3]
+    near_from_image = far_from_image + toward_near * [0, 0, 1]
+    w_row, w_at_eye = optics.clip_from_world[3, :3], optics.clip_from_view[3, 3]
     eye = optics.eye[:, None]
+    scratch = np.ones((7, min(count, BLOCK)))
 
     for block in blocks(count):
-        image = np.ones((3, block.stop - block.start))
+        size = block.stop - block.start
+        image, rows = scratch[:3, :size], scratch[3:, :size]
         np.subtract(pixels[block].T, corner_px, out=image[:2], dtype=np.float64)
         if optics.lens is not None:
-            image[:2] = optics.lens.undistort(*optics.distorted_from_pixels(image[0], image[1]))
-        rows = matrix @ image
-        far, along = rows[:4], rows[4:]
-        along = np.divide(along, np.sqrt(np.einsum("ij,ij->j", along, along)), directions[:, block])
-        start = _divided(far + toward_near)
+            image[0], image[1] = optics.lens.undistort(*optics.distorted_from_pixels(*image[:2]))
+        along = product(along_from_image, image, directions[:, block])
+        along *= 1 / np.sqrt(np.einsum("ij,ij->j", along, along))
+        start = _divided(product(near_from_image, image, rows))
         np.add(start, eye, out=origins[:, block])
         if points is not None and clip_depth is not None:
-            points[:, block] = _divided(far + toward_near * clip_depth[block]) + eye
+            homogeneous = product(far_from_image, image) + toward_near * clip_depth[block]
+            points[:, block] = _divided(homogeneous) + eye
         elif points is not None and depth is not None:
-            travel = (depth[block] - optics.forward @ start) / (optics.forward @ along)
+            travel = (depth[block] - _dots(optics.forward, start)) / _dots(optics.forward, along)
             offset = start + along * travel
             # A perspective camera has no point at or behind its eye.
-            w, w_near = (w_row @ p + optics.clip_from_view[3, 3] for p in (offset, start))
+            w, w_near = (_dots(w_row, each) + w_at_eye for each in (offset, start))
             exists = (w > 1e-14 * w_near) & np.isfinite(travel)
             points[:, block] = np.where(exists, offset + eye, np.nan)
     return Rays(origins.T, directions.T, None if points is None else points.T)
+
+
+def _dots(vector: Floats, rows: Floats) -> Floats:
+    return np.asarray(np.einsum("i,ij->j", vector, rows))
 
 
 def _clip_from_image(optics: Optics) -> Floats:
@@ -71,5 +77,7 @@ def _clip_from_image(optics: Optics) -> Floats:
 
 
 def _divided(homogeneous: Floats) -> Floats:
-    w = homogeneous[3]
-    return np.asarray(homogeneous[:3] / (w if w.min() > 0 else np.where(w > 0, w, np.nan)))
+    """In place."""
+    points = homogeneous[:3]
+    points /= positive_or_nan(homogeneous[3])
+    return points

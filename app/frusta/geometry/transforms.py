@@ -1,10 +1,12 @@
 """Affine transforms: building, applying and inverting them."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from frusta.geometry.arrays import Floats, Vector
+from frusta.geometry.arrays import Floats, Vector, positive_or_nan
 
 # The sine of the angle below which two directions count as parallel.
 PARALLEL = 1e-9
@@ -26,6 +28,22 @@ def transform_points(b_from_a: Floats, points_a: Floats) -> Floats:
     return points_a @ b_from_a[:3, :3].T + b_from_a[:3, 3]
 
 
+def apply_homography(
+    matrix: NDArray[Any], x: Floats, y: Floats, out: Floats | None = None
+) -> Floats:
+    """The (2, N) images of 2D points; NaN behind its horizon. Terms that are zero cost nothing."""
+    out = np.empty((2, len(x))) if out is None else out
+    *rows, (wx, wy, w) = matrix.tolist()
+    for row, (a, b, c) in zip(out, rows, strict=True):
+        np.multiply(x if a else y, a or b, out=row)
+        if a and b:
+            row += y * b
+        row += c
+    if (wx, wy, w) != (0, 0, 1):
+        out /= positive_or_nan(x * wx + y * wy + w)
+    return out
+
+
 def invert_rigid(b_from_a: Floats) -> Floats:
     """Invert a rotation or mirror with a translation."""
     rotation = b_from_a[:3, :3].T
@@ -40,9 +58,11 @@ def invert_affine(b_from_a: Floats) -> Floats:
 
 def is_invertible(matrix: Floats) -> bool:
     """Whether a square matrix has a usable inverse, whatever the units of its rows and columns."""
+    if not np.isfinite(matrix).all() or not np.linalg.slogdet(matrix).sign:
+        return False
     for axis in (1, 0) * 4:
         largest = np.abs(matrix).max(axis=axis, keepdims=True)
-        if not (np.isfinite(largest).all() and largest.min() > 1e-100):
+        if largest.min() < 1e-100:
             return False
         matrix = matrix / largest
     singular_values = np.linalg.svd(matrix, compute_uv=False)

@@ -18,10 +18,11 @@ from frusta.web.replies import to_json
 
 PIECE_BYTES = 65_536
 _PIECE_ITEMS = 4096
-_LONG_ARRAY = re.compile(
-    rb'"(points|pixels|boxes|spheres|depth|buffer_depth|distances)"\s*:\s*\[(\s*\[)?'
-)
 _ROW_GAP, _ITEM_GAP = re.compile(rb"\]\s*,"), re.compile(b",")
+# Where each of the fields that may be long can be cut.
+_GAPS = dict.fromkeys(("points", "pixels", "boxes", "spheres"), _ROW_GAP)
+_GAPS |= dict.fromkeys(("depth", "buffer_depth", "distances"), _ITEM_GAP)
+_LONG_ARRAY = re.compile(rb'"(%b)"\s*:\s*\[' % "|".join(_GAPS).encode())
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -29,7 +30,7 @@ def read(model: type[M], body: bytes | bytearray) -> M:
     """Validate a request. Its long arrays are cut out first, and come back as numpy arrays."""
     rest, spans, position = [], {}, 0
     while len(body) > PIECE_BYTES and (match := _LONG_ARRAY.search(body, position)):
-        start = match.start(2) if match[2] else match.end()
+        start = match.end()
         # An array of numbers ends at the last bracket before the next key or closing brace.
         stop = body.find(b'"', start)
         brace = body.find(b"}", start, len(body) if stop < 0 else stop)
@@ -37,7 +38,7 @@ def read(model: type[M], body: bytes | bytearray) -> M:
         if end < 0 or body.count(b"[", start, end) != body.count(b"]", start, end):
             break
         rest.append(body[position:start])
-        spans[match[1].decode()] = (start, end, _ROW_GAP if match[2] else _ITEM_GAP)
+        spans[match[1].decode()] = (start, end)
         position = end
     request = model.model_validate_json(b"".join([*rest, body[position:]]))
     arrays = {
@@ -49,14 +50,9 @@ def read(model: type[M], body: bytes | bytearray) -> M:
 
 
 def _array(
-    model: type[BaseModel],
-    name: str,
-    body: bytes | bytearray,
-    start: int,
-    end: int,
-    gap: re.Pattern[bytes],
+    model: type[BaseModel], name: str, body: bytes | bytearray, start: int, end: int
 ) -> Floats:
-    pieces, count = [], 0
+    pieces, count, gap = [], 0, _GAPS[name]
     while start <= end:
         found = gap.search(body, min(start + PIECE_BYTES, end), end)
         stop = found.end() - 1 if found else end
