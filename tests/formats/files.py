@@ -20,6 +20,8 @@ class Result:
         self.set, self.document = opened.camera_set, opened.document
         self.assumed = {item.key: item.value for item in opened.assumptions}
         self.skipped = {item.name: item.reason for item in opened.skipped}
+        # The kept files are the input itself, not what was read from it.
+        self.assets.pop(self.document.opened and self.document.opened.sources, None)
         self.meshes = [Mesh.from_bytes(self.assets[item.asset]) for item in opened.geometry]
 
     def put(self, data):

@@ -156,6 +156,6 @@ def test_paths(tmp_path):
     (tmp_path / "t.json").write_bytes(as_bytes(NERFSTUDIO | {"ply_file_path": "./cloud.ply"}))
     assert [item.name for item in opened(tmp_path / "t.json").objects] == ["cloud.ply"]
     (tmp_path / "n.json").write_bytes(as_bytes(files.NERF))
-    assert "Image size: 800 × 800." in opened(tmp_path / "n.json").description
+    assert opened(tmp_path / "n.json").opened.assumptions[0].value == (800, 800)
     with pytest.raises(InputError, match="nothing: no such file"):
         opened(tmp_path / "nothing")

@@ -151,5 +151,5 @@ def test_refusals():
     for linear in (np.zeros((3, 3)), np.diag([1, 2, 1])):
         with pytest.raises(InputError, match="scale evenly"):
             opened.seeing(VIEW.replace(world_from_file=affine(linear).tolist()), (0, 0, 0))
-    with pytest.raises(InputError, match="not a camera set"):
+    with pytest.raises(InputError, match="must be of kind 'camera set'"):
         CameraSet.from_bytes(builtin_mesh("cube", 1).to_bytes())

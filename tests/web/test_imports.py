@@ -87,8 +87,8 @@ def test_names_are_searched_and_paged(client, document):
         return client.post("/api/v1/camera-sets/names", json=body).json()
 
     second = [{"index": 1, "name": "été 1.jpg"}]
-    assert names(q="JPG ÉTÉ") == {"total": 1, "items": second}
-    assert names(offset=1, limit=1) == {"total": 2, "items": second}
+    assert names(q="JPG ÉTÉ") == {"total": 1, "offset": 0, "items": second}
+    assert names(offset=1, limit=1) == {"total": 2, "offset": 1, "items": second}
     for asset in (document["objects"][0]["mesh"], "0" * 64):
         assert client.post("/api/v1/camera-sets/names", json={"asset": asset}).status_code == 422
 
@@ -168,3 +168,18 @@ def test_leaving_kills_the_worker(client, accept):
     finally:
         server.should_exit = True
         thread.join()
+
+
+def test_kept_files_open_again_with_another_assumption(client):
+    opened = upload(client, {"a/transforms.json": NERF}).json()["document"]["opened"]
+    form = {"sources": opened["sources"], "options": '{"image_size": [640, 360]}'}
+    again = client.post("/api/v1/imports", data=form).json()["document"]
+    assert again["camera"]["viewport"]["height"] == 360
+    assert again["opened"]["sources"] == opened["sources"]
+    assert client.get(f"/api/v1/meshes/{opened['sources']}").status_code == 422
+
+
+def test_a_left_handed_document_downloads(client):
+    body = {"document": {"camera": {"convention": "unity"}}, "format": "transforms"}
+    (frame,) = client.post("/api/v1/camera-sets/download", json=body).json()["frames"]
+    assert [row[3] for row in frame["transform_matrix"]] == [0, 0, -5, 1]

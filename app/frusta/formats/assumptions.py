@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeAlias, get_args
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from frusta.camera.projections import Fov, Size
 from frusta.errors import InputError, problems_of
 from frusta.formats.sources import Source
+from frusta.scene.document import Assumption, AssumptionChoice
 
 Topic: TypeAlias = Literal[
     "focal_length",
@@ -29,26 +30,8 @@ _COMMON_SIZES = (
 )
 
 
-class AssumptionChoice(BaseModel):
-    value: str
-    label: str
-
-
-class Assumption(BaseModel):
-    key: str = Field(description="Send `options` as {key: value} to use another value.")
-    label: str
-    message: str
-    kind: Literal["choice", "number", "size"]
-    value: str | float | tuple[int, int] = Field(description="A size is [width, height].")
-    choices: list[AssumptionChoice] = []
-    files: list[str] = []
-
-    @property
-    def sentence(self) -> str:
-        labels: dict[object, str] = {choice.value: choice.label for choice in self.choices}
-        value = labels.get(self.value, self.value)
-        shown = " × ".join(map(str, value)) if isinstance(value, tuple) else value
-        return f"{self.message} {self.label}: {shown}."
+class FileAssumption(Assumption):
+    files: list[str] = Field(description="Those that it is about.")
 
 
 class Assumptions:
@@ -57,22 +40,26 @@ class Assumptions:
             if key.partition(":")[0] not in get_args(Topic):
                 rule = f"must be the key of an assumption (got {key[:100]!r})"
                 raise InputError(rule, "options")
-        self._options = options
-        self._made: dict[object, Assumption] = {}
+        self.options = options
+        self._made: dict[object, tuple[Assumption, list[str]]] = {}
         self._keys: set[str] = set()
 
-    def __call__(self) -> list[Assumption]:
-        return list(self._made.values())
+    def __call__(self) -> list[FileAssumption]:
+        return [FileAssumption(**dict(made), files=files) for made, files in self._made.values()]
 
     def choice(
         self, source: Source, topic: Topic, label: str, message: str, choices: Mapping[str, str]
     ) -> str:
         """The first of `choices`, which maps values to labels, unless told otherwise."""
-        listed = [AssumptionChoice(value=value, label=text) for value, text in choices.items()]
+        listed = tuple(AssumptionChoice(value=value, label=text) for value, text in choices.items())
         made = Assumption(
-            key=topic, label=label, message=message, kind="choice", value=listed[0].value
+            key=topic,
+            label=label,
+            message=message,
+            kind="choice",
+            value=listed[0].value,
+            choices=listed,
         )
-        made.choices = listed
         literal: Any = Literal
         return str(self._settle(source, made, literal[tuple(choices)]))
 
@@ -105,16 +92,16 @@ class Assumptions:
 
     def _settle(self, source: Source, made: Assumption, rule: Any) -> Any:
         # Files that leave the same thing unsaid share one assumption.
-        known = self._made.setdefault((made.key, made.message, made.value), made)
-        if known is made:
-            made.key += f":{source.name}" if made.key in self._keys else ""
-            self._keys.add(made.key)
-            if made.key in self._options:
-                try:
-                    made.value = TypeAdapter(rule).validate_python(self._options[made.key])
-                except ValidationError as error:
-                    message = problems_of(error.errors())[0]["msg"]
-                    raise InputError(message, "options", made.key) from None
-        if known.files[-1:] != [source.name]:
-            known.files.append(source.name)
+        unsaid = (made.key, made.message, made.value)
+        if unsaid not in self._made:
+            key = f"{made.key}:{source.name}" if made.key in self._keys else made.key
+            self._keys.add(key)
+            try:
+                value = TypeAdapter(rule).validate_python(self.options.get(key, made.value))
+            except ValidationError as error:
+                raise InputError(problems_of(error.errors())[0]["msg"], "options", key) from None
+            self._made[unsaid] = made.replace(key=key, value=value), []
+        known, files = self._made[unsaid]
+        if files[-1:] != [source.name]:
+            files.append(source.name)
         return known.value

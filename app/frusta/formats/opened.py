@@ -10,18 +10,29 @@ from pydantic import BaseModel, Field
 
 from frusta.analysis.pose_readings import sample
 from frusta.camera.conventions import CONVENTIONS
+from frusta.camera.forms import window_of
 from frusta.camera.model import Camera
 from frusta.camera.poses import Orbit
 from frusta.camera.projections import Perspective
-from frusta.formats.assumptions import Assumption
+from frusta.formats.assumptions import FileAssumption
 from frusta.formats.found import Calibration, CameraFile, Found, MeshFile
-from frusta.formats.sources import blame
+from frusta.formats.sources import blame, pack_sources
 from frusta.geometry.arrays import Floats
-from frusta.geometry.transforms import bounding_box
+from frusta.geometry.transforms import affine, bounding_box
 from frusta.scene.camera_set import Body, CameraSet, inverted
-from frusta.scene.document import CameraSetView, Display, Document, SceneObject
+from frusta.scene.document import (
+    MAX_ASSUMPTIONS,
+    Assumption,
+    CameraSetView,
+    Display,
+    Document,
+    OpenedFiles,
+    SceneObject,
+)
+from frusta.scene.edits.objects import carried
 
 _MOST_SKIPPED = 200
+MAX_KEPT_BYTES = 64 * 2**20
 
 
 class OpenedGeometry(BaseModel):
@@ -40,7 +51,7 @@ class Skipped(BaseModel):
 
 class Opened(NamedTuple):
     camera_set: CameraSet | None
-    assumptions: list[Assumption]
+    assumptions: list[FileAssumption]
     geometry: list[OpenedGeometry]
     skipped: list[Skipped]
     document: Document
@@ -75,18 +86,45 @@ def assemble(found: Found, put_asset: Callable[[bytes], str]) -> Opened:
     assumptions = found.assume()
     first = files[0].source if files else meshes[0].source
     is_model = (files[0].convention if files else meshes[0].convention) == "colmap"
+    objects = tuple(
+        SceneObject(name=posixpath.basename(item.name)[-200:], mesh=item.asset) for item in geometry
+    )
+    if not objects and not any(file.posed for file in files):
+        objects = (_test_card(camera),)
     document = Document(
         title=((is_model and first.extension != ".json" and first.folder) or first.name)[-200:],
         camera=camera,
-        objects=tuple(
-            SceneObject(name=posixpath.basename(item.name)[-200:], mesh=item.asset)
-            for item in geometry
-        ),
+        objects=objects,
         cameras=view,
+        opened=_opened_files(found, assumptions, put_asset) if assumptions else None,
         display=Display(tab="cameras" if files or assumptions else "matrices"),
     )
     skipped = [Skipped(name=name, reason=why) for name, why in found.skipped[:_MOST_SKIPPED]]
     return Opened(camera_set, assumptions, geometry, skipped, document)
+
+
+def _opened_files(
+    found: Found, assumptions: list[FileAssumption], put_asset: Callable[[bytes], str]
+) -> OpenedFiles:
+    used = sorted(found.used, key=lambda source: source.name)
+    small = sum(source.size for source in used) <= MAX_KEPT_BYTES
+    return OpenedFiles(
+        assumptions=tuple(
+            Assumption(**each.model_dump(exclude={"files"}))
+            for each in assumptions[:MAX_ASSUMPTIONS]
+        ),
+        options=dict(found.assume.options),
+        sources=put_asset(pack_sources(used)) if small else None,
+    )
+
+
+def _test_card(camera: Camera) -> SceneObject:
+    """A bare calibration has nothing to look at, so it gets a board that shows its lens."""
+    left, right, *_ = window_of(camera, 1)
+    width = 0.9 * min(abs(right - left), 3)
+    ahead = affine(np.eye(3) * width, (0, 0, -1))
+    board = SceneObject(name="Checkerboard", mesh="checkerboard")
+    return carried(board, camera.optics.world_from_view @ ahead)
 
 
 def _keep_one_world(found: Found) -> None:

@@ -79,11 +79,7 @@ def open_paths(paths: Iterable[Path | str], put_asset: Callable[[bytes], str]) -
 
     sources = [source_of(path) for path in set(files) if path.is_file()]
     options = {"world": "all"} if len(given) > 1 else {}
-    opened = open_files(sources, put_asset, options, find_more=find_more)
-    # The page has no files to send again, so it can only be told what was assumed.
-    notes = [item.sentence for item in opened.assumptions]
-    notes += ["To change what was assumed, drop the files on this page."] * bool(notes)
-    return opened.document.replace(description=" ".join(notes)[:4000])
+    return open_files(sources, put_asset, options, find_more=find_more).document
 
 
 def _read(source: Source, found: Found) -> None:

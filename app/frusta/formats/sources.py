@@ -15,6 +15,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from frusta.errors import InputError, TooLargeError, printable, problems_of
+from frusta.scene.packing import pack, unpack
 
 
 def clean_name(name: str) -> str:
@@ -101,3 +102,14 @@ def blame(source: Source) -> Iterator[None]:
         raise FileError(": ".join(filter(None, parts)), "files") from None
     except OSError as error:
         raise FileError(f"{source.name}: {error.strerror}", "files") from None
+
+
+def pack_sources(sources: list[Source]) -> bytes:
+    """Files as one asset, so that they can be opened again with other assumptions."""
+    contents = {source.name: np.frombuffer(source.read(), np.uint8) for source in sources}
+    return pack({"kind": "sources"}, contents)
+
+
+def unpack_sources(data: bytes) -> list[Source]:
+    _, contents = unpack(data, "sources")
+    return [Source(name, content.tobytes()) for name, content in contents.items()]

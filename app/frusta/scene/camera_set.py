@@ -139,9 +139,7 @@ class CameraSet:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        header, arrays = unpack(data)
-        if header["kind"] != KIND:
-            raise InputError(f"the asset is not a camera set (it is a {header['kind']})", "cameras")
+        header, arrays = unpack(data, KIND)
         return cls(header["convention"], header["stored_inverse"], **arrays)
 
     def __len__(self) -> int:

@@ -57,7 +57,11 @@ def depth_buffer(scene: Scene) -> dict[str, Any]:
     display, optics = scene.document.display, scene.camera.optics
     reversed_z = scene.camera.rules.reversed_buffer
     step = depth.UNORM_STEP.get(display.depth_format, 0 if reversed_z else -1)
-    reply: dict[str, Any] = {"step": step if display.depth_fighting else 0, "shown": None, "stored": None}
+    reply: dict[str, Any] = {
+        "step": step if display.depth_fighting else 0,
+        "shown": None,
+        "stored": None,
+    }
     if display.depth_buffer:
         # Perspective crowds everything into a sliver of 0..1, so the objects' own range is shown.
         z, w = optics.clip_from_world[2:, :3] @ scene.corners.T + optics.clip_from_world[2:, 3:]
@@ -78,7 +82,7 @@ def needed_range(
     """
     near, far = camera.optics.near_far
     if far is not None and far < distance + gap:
-        far = 2 * (distance + gap)
+        far = float(f"{2 * (distance + gap):.2g}")
     # The coarsest step: a float's is that of the upper half of 0..1.
     step = depth.UNORM_STEP.get(depth_format, 2.0**-24)
     if depth_format == "float32" and camera.rules.reversed_buffer and camera.optics.pinhole:

@@ -26,6 +26,7 @@ from frusta.geometry.transforms import affine
 
 VERSION = 1
 MAX_OBJECTS = 256
+MAX_ASSUMPTIONS = 100
 MAX_PASTE_CHARS = 50_000
 MAX_CITY_BOXES = 50_000
 BUILT_IN_MESHES = ("f", "cube", "cone", "sphere", "triangles", "checkerboard", "panel", "city")
@@ -194,6 +195,32 @@ class CameraSetView(Model):
     world_from_file: AffineRows = ((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0))
 
 
+class AssumptionChoice(Model):
+    value: Paragraph
+    label: Paragraph
+
+
+class Assumption(Model):
+    """Something that an opened file left unsaid."""
+
+    key: Paragraph = Field(description="Send `options` as {key: value} to use another value.")
+    label: Label
+    message: Paragraph
+    kind: Literal["choice", "number", "size"]
+    value: Paragraph | Number | tuple[Size, Size] = Field(description="A size is [width, height].")
+    choices: tuple[AssumptionChoice, ...] = ()
+
+
+class OpenedFiles(Model):
+    """What was assumed in opening files, and the means to open them again another way."""
+
+    assumptions: Annotated[tuple[Assumption, ...], Field(max_length=MAX_ASSUMPTIONS)]
+    # Those that a person has changed, by key.
+    options: dict[Paragraph, JsonValue] = Field(default_factory=dict)
+    # The files themselves, unless they are large.
+    sources: AssetId | None = None
+
+
 class Document(Model):
     """Everything that the page shows."""
 
@@ -209,6 +236,7 @@ class Document(Model):
         SceneObject(name="Cube"),
     )
     cameras: CameraSetView | None = None
+    opened: OpenedFiles | None = None
     selection: Selection | None = None
     observer: Observer = Observer()
     display: Display = Display()
@@ -241,6 +269,7 @@ class Document(Model):
 
     @property
     def asset_ids(self) -> set[str]:
-        """The opened geometry and camera sets that this document needs."""
+        """The opened geometry, camera sets and files that this document needs."""
         meshes = {item.mesh for item in self.objects if item.mesh not in BUILT_IN_MESHES}
-        return meshes | ({self.cameras.asset} if self.cameras else set())
+        others = (self.cameras and self.cameras.asset, self.opened and self.opened.sources)
+        return meshes | {asset for asset in others if isinstance(asset, str)}

@@ -34,6 +34,8 @@ class Drawing:
 
 def draw_frustum(drawing: Drawing, frustum: Wireframe, *, named: bool) -> None:
     near, far, count = frustum.near_ring, frustum.far_ring, frustum.per_side
+    if np.isnan(near[:, 0]).all():
+        drawing.label("empty", "no frustum: this camera takes in nothing here", frustum.optics.eye)
     # An open end fades out, and has no cap.
     start, end = (0.1 if is_open else 1.0 for is_open in (frustum.open_near, frustum.open_far))
     if frustum.open_near and frustum.open_far:

@@ -30,14 +30,14 @@ _Z1_DICTIONARY = (
     b'.0,5.0],"target":[0.0,0.0,0.0]},"projection":{"type":"perspective","fov_y_deg":45.0,"near":0'
     b'.1,"far":100.0},"viewport":{"width":800,"height":600,"x":0,"y":0}},"pasted":null,"objects":['
     b'{"name":"Cube","mesh":"cube","count":1,"position":[0.0,0.0,0.0],"euler_deg":[0.0,0.0,0.0],"s'
-    b'cale":[1.0,1.0,1.0],"pivot":[0.0,0.0,0.0],"matrix":null,"color":null}],"cameras":null,"selec'
-    b'tion":null,"observer":{"orbit":null,"stage_orbit":{"target":[0.0,0.0,0.0],"distance":3.0,"ya'
-    b'w_deg":-50.0,"pitch_deg":20.0},"fov_y_deg":45.0,"view":"free","stage":1.0},"display":{"tab":'
-    b'"matrices","fit_to_pane":false,"window":null,"keys_move":"eye","plane_names":false,"lit_plan'
-    b'es":"none","orbit_arcs":false,"dead_zone":false,"cull_colors":false,"cull_bounds":"box","dep'
-    b'th_buffer":false,"depth_format":"unorm24","depth_gap":0.01,"depth_distance":null,"use_model"'
-    b':true,"use_view":true,"use_projection":true,"export_target":"glm","export_world":"convert"},'
-    b'"controls":[]}'
+    b'cale":[1.0,1.0,1.0],"pivot":[0.0,0.0,0.0],"matrix":null,"color":null}],"cameras":null,"opene'
+    b'd":null,"selection":null,"observer":{"orbit":null,"stage_orbit":{"target":[0.0,0.0,0.0],"dis'
+    b'tance":3.0,"yaw_deg":-50.0,"pitch_deg":20.0},"fov_y_deg":45.0,"view":"free","stage":1.0},"di'
+    b'splay":{"tab":"matrices","fit_to_pane":false,"window":null,"keys_move":"eye","plane_names":f'
+    b'alse,"lit_planes":"none","orbit_arcs":false,"dead_zone":false,"cull_colors":false,"cull_boun'
+    b'ds":"box","depth_buffer":false,"depth_fighting":false,"depth_format":"unorm24","depth_gap":0'
+    b'.01,"depth_distance":null,"use_model":true,"use_view":true,"use_projection":true,"export_tar'
+    b'get":"glm","export_world":"convert"},"controls":[]}'
 )
 
 

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from frusta.errors import InputError
 from frusta.geometry.arrays import Bytes, Floats
 from frusta.scene.packing import pack, unpack
 
@@ -62,6 +61,14 @@ class Mesh:
             [self.part_boxes[:, :3].min(axis=0), self.part_boxes[:, 3:].max(axis=0)]
         )
 
+    @cached_property
+    def bulk_box(self) -> Floats:
+        """The box of a surface; of a cloud, the box that holds nine tenths of it on each axis."""
+        if len(self.triangles):
+            return self.box
+        some = self.positions[:: len(self.positions) // 4096 + 1]
+        return np.asarray(np.quantile(some, [0.05, 0.95], axis=0) + self.origin).ravel()
+
     def vertices(self, part: int | None = None) -> Floats:
         """One part's vertices, or all, in object space."""
         if part is None:
@@ -74,7 +81,4 @@ class Mesh:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        header, arrays = unpack(data)
-        if header["kind"] != "mesh":
-            raise InputError(f"the asset is not a mesh (it is a {header['kind']})", "objects")
-        return cls(**arrays)
+        return cls(**unpack(data, "mesh")[1])

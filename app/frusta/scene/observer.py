@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from frusta.camera.fields import LARGEST, SMALLEST
 from frusta.camera.model import Camera
 from frusta.camera.poses import Orbit
 from frusta.camera.projections import Perspective, Viewport
-from frusta.geometry.transforms import bounding_box, box_corners
+from frusta.geometry.arrays import Floats
+from frusta.geometry.transforms import bounding_box
 from frusta.scene.document import ObserverOrbit
 from frusta.scene.staging import Scene
 from frusta.scene.wireframe import wireframe_of
@@ -18,17 +20,32 @@ def observer_orbit(scene: Scene) -> ObserverOrbit:
     document = scene.document
     if document.observer.orbit is not None:
         return document.observer.orbit
-    points = [scene.corners, box_corners(wireframe_of(scene).box)]
-    if scene.camera_set is not None and document.cameras is not None:
-        points.append(scene.camera_set.glyphs(document.cameras)[0])
-    box = bounding_box(np.concatenate(points))
-    radius = math.dist(box[:3], box[3:]) / 2 or 1.0
-    right, _, back = scene.camera.optics.forward @ scene.camera.rules.world_axes
-    return ObserverOrbit(
-        target=((box[:3] + box[3:]) / 2).tolist(),
-        distance=0.85 * radius / math.sin(math.radians(document.observer.fov_y_deg) / 2),
-        yaw_deg=round(math.degrees(math.atan2(-right, -back))) - 60,
+    world_axes, points = scene.camera.rules.world_axes, _worth_seeing(scene)
+    right, _, back = scene.camera.optics.forward @ world_axes
+    orbit = ObserverOrbit(yaw_deg=round(math.degrees(math.atan2(-right, -back))) - 60)
+    axes = Orbit(**orbit.model_dump()).place(scene.camera.rules)[0][:3, :3]
+    box = bounding_box(points @ axes)
+    centre = (box[:3] + box[3:]) / 2
+    x, y, z = (points @ axes - centre).T
+    # The margin leaves room for the caption and the scrubber.
+    tangent = math.tan(math.radians(document.observer.fov_y_deg) / 2)
+    distance = float((np.maximum(np.abs(x), 1.25 * np.abs(y)) / (0.95 * tangent) + z).max())
+    target = np.clip(axes @ centre, -LARGEST, LARGEST).tolist()
+    return orbit.replace(target=target, distance=min(max(distance, SMALLEST), LARGEST))
+
+
+def _worth_seeing(scene: Scene) -> Floats:
+    frustum, view = wireframe_of(scene), scene.document.cameras
+    # An open frustum has faded well before its end.
+    far_ring = frustum.near_ring + (frustum.far_ring - frustum.near_ring) * (
+        0.6 if frustum.open_far else 1
     )
+    points = [frustum.body().reshape(-1, 3), frustum.near_ring, far_ring]
+    if scene.camera_set is not None and view is not None:
+        points.append(scene.camera_set.glyphs(view).eyes)
+    points += [placed.bulk() for placed in scene.objects]
+    together = np.concatenate(points)
+    return together[np.isfinite(together[:, 0])]
 
 
 def observer_camera(scene: Scene, viewport: Viewport) -> Camera:

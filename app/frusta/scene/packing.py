@@ -10,6 +10,8 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from frusta.errors import InputError
+
 
 def pack(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> bytes:
     layout, offset, chunks = {}, 0, list[Any]()
@@ -23,9 +25,11 @@ def pack(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> bytes:
     return b"".join([len(text).to_bytes(4, "little"), text, *chunks])
 
 
-def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+def unpack(data: bytes, kind: str) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     start = 4 + int.from_bytes(data[:4], "little")
     header = orjson.loads(data[4:start])
+    if header["kind"] != kind:
+        raise InputError(f"the asset must be of kind {kind!r} (got {header['kind']!r})")
     arrays = {
         name: np.ndarray(entry["shape"], entry["dtype"], data, start + entry["offset"])
         for name, entry in header.pop("arrays").items()

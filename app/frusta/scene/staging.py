@@ -32,6 +32,10 @@ class Placed(NamedTuple):
         box = self.mesh.box if part is None else self.mesh.part_boxes[part]
         return transform_points(self.world_from_object, box_corners(box))
 
+    def bulk(self) -> Floats:
+        """As `corners`, but without a scanned cloud's strays."""
+        return transform_points(self.world_from_object, box_corners(self.mesh.bulk_box))
+
 
 class Chosen(NamedTuple):
     placed: Placed
@@ -74,7 +78,7 @@ class Scene:
         if (distance := target_distance(self.camera.pose)) is not None:
             return distance
         if len(self.corners):
-            box = bounding_box(self.corners)
+            box = bounding_box(np.concatenate([placed.bulk() for placed in self.objects]))
             distance = math.dist((box[:3] + box[3:]) / 2, optics.eye)
             distance = max(distance, math.dist(box[:3], box[3:]) / 20)
         elif self.document.cameras is not None:

@@ -102,7 +102,7 @@ def wireframe_of(scene: Scene) -> Wireframe:
 def _wireframe(optics: Optics, reach: float, seen_from: float) -> Wireframe:
     """The frustum, cut off `reach` world units ahead of the eye and behind it."""
     # A border ray is the homogeneous points far + s·step: s is 0 on the far plane, 1 on the near.
-    far = _border_clip(optics) @ optics.view_from_clip.T
+    far = _border_clip(optics, reach) @ optics.view_from_clip.T
     step = optics.view_from_clip[:, 2]
     along = far[:, :3] * step[3] - step[:3] * far[:, 3:]
     if optics.lens is None:
@@ -123,10 +123,13 @@ def _wireframe(optics: Optics, reach: float, seen_from: float) -> Wireframe:
     return Wireframe(optics, near_ring, far_ring, open_near, open_far, seen_from)
 
 
-def _border_clip(optics: Optics) -> Floats:
+def _border_clip(optics: Optics, reach: float) -> Floats:
     """Points round the image's border, on the far plane in clip space."""
     if optics.lens is not None:
         xy = optics.outline[:, : -1 : optics.outline.shape[1] // _CURVE_SAMPLES].reshape(-1, 2)
+        # A fisheye's sideways rays would meet the near plane too far out to be drawn at all.
+        widest = reach / (3 * (optics.near_far[0] or reach))
+        xy = xy * np.minimum(1, max(widest, 6) / np.hypot(*xy.T))[:, None]
         ndc = xy @ optics.clip_from_view[:2, :2].T - optics.clip_from_view[:2, 2]
         return np.hstack([ndc, np.tile([0, 1], (len(ndc), 1))])
     corners = CLIP_CORNERS[4:]

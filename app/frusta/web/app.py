@@ -1,6 +1,6 @@
 """Puts the application together."""
 
-import warnings
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -35,14 +35,14 @@ MAX_BODY_BYTES = 1_000_000
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    # A frame gives up the GIL dozens of times, and beside a long request waits this long for each.
+    sys.setswitchinterval(0.0005)
     yield
     app.state.store.close()
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings()
-    # FastAPI hides this while it builds a route, but our models are built later, on first use.
-    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     app = FastAPI(
         title="Frusta",
         version=version("frusta"),

@@ -40,7 +40,11 @@ def boot_json(document: Document, library: Library, **more: Any) -> Markup:
 
 @cache
 def _constants() -> dict[str, Any]:
-    models: dict[str, type[BaseModel]] = {"viewport": Viewport, "object": SceneObject, "distortion": Distortion}
+    models: dict[str, type[BaseModel]] = {
+        "viewport": Viewport,
+        "object": SceneObject,
+        "distortion": Distortion,
+    }
     for part, union in (("pose", Pose), ("projection", Projection)):
         for model in get_args(get_args(union)[0]):
             models[f"{part}.{model.model_fields['type'].default}"] = model

@@ -11,6 +11,7 @@ import orjson
 
 from frusta.analysis.export.files import FileFormat, write_cameras
 from frusta.analysis.export.losses import Loss
+from frusta.camera.convert import convert
 from frusta.camera.model import Camera
 from frusta.formats.opening import open_files
 from frusta.formats.sources import Source
@@ -48,6 +49,9 @@ def download(
     pairs: Iterable[tuple[str, Camera]] = [("camera", document.camera)]
     if cameras and document.cameras:
         pairs = cameras.cameras(document.cameras, document.camera.convention)
+    if document.camera.rules.handedness < 0:
+        # None of the formats has a left-handed world.
+        pairs = ((name, convert(camera, "opengl", "convert").camera) for name, camera in pairs)
     files, losses = write_cameras(pairs, format)
     if len(files) == 1:
         ((name, text),) = files.items()

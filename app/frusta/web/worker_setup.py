@@ -17,7 +17,7 @@ def _prepare_without_main(data: Any) -> None:
 
 
 spawn.prepare = _prepare_without_main
-# Models build their validators when first used.
+# A first run pays for imports and caches that are filled on use.
 open_files(
     [Source("cameras.txt", b"1 PINHOLE 2 2 1 1 1 1"), Source("a.obj", b"v 0 0 1")],
     lambda _: "0" * 64,

@@ -88,8 +88,8 @@ class RemoveObject(Model):
 
     def apply(self, scene: Scene) -> Document:
         document = scene.document
-        item = _item(document, self.number)
-        objects = tuple(other for other in document.objects if other is not item)
+        _item(document, self.number)
+        objects = document.objects[: self.number] + document.objects[self.number + 1 :]
         # Controls name objects by their place in the list, which no longer holds.
         controls = tuple(c for c in document.controls if '"objects.' not in c.model_dump_json())
         return document.replace(objects=objects, selection=None, controls=controls)

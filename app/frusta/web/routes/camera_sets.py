@@ -67,6 +67,7 @@ class IndexedName(BaseModel):
 
 class NamesReply(BaseModel):
     total: int = Field(description="How many names match.")
+    offset: int
     items: list[IndexedName]
 
 
@@ -93,7 +94,7 @@ def names(body: NamesBody, library: LibraryDep) -> Response:
         found = [index for index in found if word in _folded(listed[index])]
     page = found[body.offset :][: body.limit]
     items = [{"index": index, "name": listed[index]} for index in page]
-    return JsonReply({"total": len(found), "items": items})
+    return JsonReply({"total": len(found), "offset": body.offset, "items": items})
 
 
 def _folded(text: str) -> str:

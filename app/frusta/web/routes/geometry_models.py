@@ -42,7 +42,7 @@ class _AboutCamera(Model):
 
     @classmethod
     def _holding(cls, fields: dict[str, Any], **arrays: Floats) -> Self:
-        return cls.model_validate(fields | dict.fromkeys(arrays, ())).model_copy(update=arrays)
+        return cls.model_validate(fields | {name: [] for name in arrays}).model_copy(update=arrays)
 
 
 class ProjectBody(_AboutCamera):

@@ -16,12 +16,13 @@ from starlette.types import Receive, Scope, Send
 
 from frusta.camera.model import Camera
 from frusta.errors import InputError, printable
-from frusta.formats.assumptions import Assumption
+from frusta.formats.assumptions import FileAssumption
 from frusta.formats.found import LIMITS, MAX_BYTES
 from frusta.formats.opened import OpenedGeometry, Skipped
 from frusta.formats.opening import EXTENSIONS
-from frusta.formats.sources import Source, clean_name
-from frusta.scene.document import Document
+from frusta.formats.sources import Source, clean_name, unpack_sources
+from frusta.scene.document import AssetId, Document
+from frusta.scene.library import MissingAssetError
 from frusta.store import Store, StoreUnavailableError
 from frusta.web import workers
 from frusta.web.file_jobs import import_files
@@ -46,7 +47,7 @@ class NamedCamera(BaseModel):
 class ImportReply(BaseModel):
     cameras: list[NamedCamera] = Field(description="In the file's own world.")
     camera_count: int
-    assumptions: list[Assumption]
+    assumptions: list[FileAssumption]
     geometry: list[OpenedGeometry]
     skipped: list[Skipped] = Field(description="What was passed over, and why.")
     document: Document
@@ -73,7 +74,10 @@ async def formats() -> Response:
 async def open_uploads(
     request: Request,
     store: StoreDep,
-    files: Annotated[list[UploadFile], File(description="Names may carry relative folders.")],
+    files: Annotated[list[UploadFile], File(description="Names may carry relative folders.")] = [],  # noqa: B006
+    sources: Annotated[
+        AssetId | None, Form(description="In place of `files`: a document's `opened.sources`.")
+    ] = None,
     options: Annotated[
         str, Form(description="JSON: a value for each assumption's key.", examples=["{}"])
     ] = "{}",
@@ -83,7 +87,9 @@ async def open_uploads(
     With `Accept: application/x-ndjson` the reply is lines of `{"progress", "message"}`, then one
     `{"result"}`, which has no `cameras`, or one `{"detail"}`. Closing the request cancels the work.
     """
-    work = partial(_import, request, store, files, _parsed(options))
+    if not files and not sources:
+        raise InputError("give at least one file (got none)", "files")
+    work = partial(_import, request, store, files or sources or "", _parsed(options))
     if NDJSON in request.headers.get("accept", ""):
         return _ProgressReply(work)
     return Response(await work(None), media_type="application/json")
@@ -101,14 +107,17 @@ def _parsed(options: str) -> dict[str, Any]:
 async def _import(
     request: Request,
     store: Store,
-    files: list[UploadFile],
+    files: list[UploadFile] | str,
     options: dict[str, Any],
     report: Report | None,
 ) -> bytes:
     folder = Path(tempfile.mkdtemp(prefix="frusta-"))
     try:
         (assets := folder / "assets").mkdir()
-        sources = await anyio.to_thread.run_sync(_saved, files, folder)
+        if isinstance(files, str):
+            sources = await anyio.to_thread.run_sync(_kept, store, files)
+        else:
+            sources = await anyio.to_thread.run_sync(_saved, files, folder)
         job = (sources, options, assets, report is None)
         reply = await workers.run(request, import_files, *job, on_progress=report)
         if report:
@@ -119,6 +128,12 @@ async def _import(
     finally:
         with anyio.CancelScope(shield=True):
             await anyio.to_thread.run_sync(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def _kept(store: Store, asset_id: str) -> list[Source]:
+    if (data := store.get_asset(asset_id)) is None:
+        raise MissingAssetError(asset_id)
+    return unpack_sources(data)
 
 
 def _saved(files: list[UploadFile], folder: Path) -> list[Source]:

@@ -4,15 +4,17 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Body, HTTPException, Path, Response, WebSocket, WebSocketDisconnect
-from pydantic import ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 
+from frusta.camera.fields import Model
 from frusta.errors import InputError, problems_of
 from frusta.scene.camera_set import CameraSet
 from frusta.scene.document import CameraSetView, SceneObject
 from frusta.scene.library import Library, MissingAssetError
 from frusta.scene.live import Turn, play
 from frusta.scene.packing import pack
+from frusta.store import DatabaseSetupError, StoreUnavailableError
 from frusta.web.replies import JsonReply, Refusal, to_json
 from frusta.web.state import LibraryDep
 
@@ -52,6 +54,8 @@ def _answer(body: str | bytes, library: Library) -> str:
         reply = {"detail": problems_of(error.errors())}
     except InputError as error:
         reply = {"detail": [{"loc": error.loc, "msg": str(error)}]}
+    except (StoreUnavailableError, DatabaseSetupError) as error:
+        reply = {"detail": [{"loc": [], "msg": str(error)}]}
     return to_json(reply).decode()
 
 
@@ -71,11 +75,18 @@ def get_mesh(
     )
 
 
+class GlyphsBody(Model):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"cameras": None}]})
+    cameras: CameraSetView | None = Field(None, description="The document's `cameras`.")
+
+
 @router.post("/camera-sets/glyphs", response_class=Response, responses=_PACKED)
-def camera_glyphs(view: CameraSetView, library: LibraryDep) -> Response:
+def camera_glyphs(body: GlyphsBody, library: LibraryDep) -> Response:
     """The small frusta of an opened set: a corner is at `bases` + size·`reach`, from `origin`."""
-    eyes, near_offsets, reach = library.asset(view.asset, CameraSet.from_bytes).glyphs(view)
-    origin = np.median(eyes, axis=0)
+    eyes, near_offsets, reach = np.zeros((0, 3)), np.zeros((0, 4, 3)), np.zeros((0, 4, 3))
+    if (view := body.cameras) is not None:
+        eyes, near_offsets, reach = library.asset(view.asset, CameraSet.from_bytes).glyphs(view)
+    origin = np.median(eyes, axis=0) if len(eyes) else np.zeros(3)
     bases = (eyes - origin)[:, None] + near_offsets
     arrays: dict[str, Any] = {
         "origin": origin,

@@ -11,6 +11,7 @@ from frusta.store import Preset
 from frusta.web.boot import boot_json
 from frusta.web.routes.examples import example_titles
 from frusta.web.state import API, LibraryDep, StoreDep, public_url
+from frusta.web.throttles import STORE_TURN
 
 router = APIRouter(include_in_schema=False)
 _templates = Jinja2Templates(TEMPLATES_DIR)
@@ -21,10 +22,10 @@ def page(request: Request, library: LibraryDep) -> Response:
     return _render(request, "page.html", library, None)
 
 
-@router.get("/p/{id}")
-@router.get("/p/{id}/{revision:int}")
-@router.get("/embed/{id}")
-@router.get("/embed/{id}/{revision:int}")
+@router.get("/p/{id}", dependencies=[STORE_TURN])
+@router.get("/p/{id}/{revision:int}", dependencies=[STORE_TURN])
+@router.get("/embed/{id}", dependencies=[STORE_TURN])
+@router.get("/embed/{id}/{revision:int}", dependencies=[STORE_TURN])
 def preset_page(
     request: Request, store: StoreDep, library: LibraryDep, id: str, revision: int | None = None
 ) -> Response:
