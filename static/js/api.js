@@ -2,6 +2,11 @@
 
 export const API = "/api/v1";
 
+/** A message as a sentence, unless it starts with a name such as a file's. @param {string} text */
+export function capitalised(text) {
+  return text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+}
+
 export class Refusal extends Error {
   /** @param {{msg: string, loc?: (string | number)[]}[]} detail @param {number} status */
   constructor(detail, status) {
@@ -9,7 +14,7 @@ export class Refusal extends Error {
     const field = loc
       .filter((part) => part !== "body" && part !== "text" && part !== "files")
       .join(".");
-    super(field ? `${field}: ${msg}` : msg[0].toUpperCase() + msg.slice(1));
+    super(field ? `${field}: ${msg}` : capitalised(msg));
     this.status = status;
   }
 }

@@ -15,6 +15,13 @@ export function short(value, digits = 6) {
   return String(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
+/** As many digits as fit in a narrow field. @param {number} value @param {number} characters */
+export function fitted(value, characters) {
+  let digits = characters - 1;
+  while (digits > 1 && short(value, digits).length > characters) digits--;
+  return short(value, digits);
+}
+
 /**
  * For columns: the same decimals throughout, so that the points line up.
  * @param {number | null | undefined} value
@@ -23,9 +30,10 @@ export function short(value, digits = 6) {
 export function fixed(value, scale = 1) {
   if (value == null) return "–";
   const size = Math.abs(value);
-  if (size <= 1e-13 * scale) return "0";
-  const decimals = size >= 1e5 ? 1 : 4;
-  const text = size < 1e-3 || size >= 1e9 ? short(value, 3) : value.toFixed(decimals);
+  const whole = Math.round(value) + 0;
+  if (Math.abs(value - whole) <= 1e-13 * scale && size < 1e9)
+    return String(whole).replace("-", "−");
+  const text = size < 1e-3 || size >= 1e9 ? short(value, 3) : value.toFixed(4);
   return text.replace("-", "−");
 }
 

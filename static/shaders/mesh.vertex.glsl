@@ -10,6 +10,7 @@ uniform mat4 u_camera_view_from_mesh;
 uniform float u_borrowed_z;
 // Alpha 1 replaces the mesh's colours.
 uniform vec4 u_color;
+uniform vec3 u_background;
 uniform float u_point_px;
 uniform float u_has_states;
 uniform sampler2D u_states;
@@ -25,6 +26,8 @@ void main() {
   v_camera_clip = u_camera_clip_from_mesh * position;
   v_camera_view = (u_camera_view_from_mesh * position).xyz;
   v_color = mix(a_color, u_color.rgb, u_color.a);
+  // A colour that would vanish into the background, such as a black cloud's, moves towards grey.
+  v_color = mix(v_color, vec3(0.5), 0.6 - 0.6 * smoothstep(0.0, 0.45, distance(v_color, u_background)));
   v_state = -1;
   if (u_has_states > 0.0) {
     int part = int(a_part), width = textureSize(u_states, 0).x;

@@ -1,7 +1,7 @@
 /** @import {Session} from "../state/session.js" */
 /** @import {Json} from "../types.js" */
 import { latest, request } from "../api.js";
-import { boot, button, fill, h, select } from "../dom.js";
+import { boot, button, fill, h, notify, select } from "../dom.js";
 import { afterPause, section, showDialog } from "./dialog.js";
 
 const PREVIEW_WIDTH_PX = 600;
@@ -37,20 +37,21 @@ export default function paste(session, _, given = "") {
   };
 
   /** @param {Json} reading @param {number} rank */
-  const card = ({ camera, summary, reasons, world_from_object }, rank) => {
+  const card = ({ camera, summary, reasons, world_from_object, corrected }, rank) => {
     const picture = h("img", { alt: "", onload: () => URL.revokeObjectURL(picture.src) });
     const objects = keep.checked ? session.document.objects : [{ matrix: world_from_object }];
     request("/preview", { document: { camera, objects }, width: PREVIEW_WIDTH_PX }).then(
       async (reply) => picture.setAttribute("src", URL.createObjectURL(await reply.blob())),
       () => picture.remove(),
     );
-    // Only the first reading is the text at its word; another has already put something right.
-    const choose = () => take({ camera, world_from_object, text: rank ? null : text.value });
+    const ranked = answer?.readings.length > 1 && !answer?.readings[1].corrected;
+    // A corrected reading has left the text's fault behind.
+    const choose = () => take({ camera, world_from_object, text: corrected ? null : text.value });
     const choice = h(
       "button",
       { type: "button", class: "card", onclick: choose },
       picture,
-      h("span", {}, !rank && h("strong", {}, "Likeliest. "), summary),
+      h("span", {}, !rank && ranked && h("strong", {}, "Likeliest. "), summary),
     );
     return h(
       "div",
@@ -63,8 +64,10 @@ export default function paste(session, _, given = "") {
   const show = () => {
     if (!answer) return;
     const { readings, findings } = answer;
-    const diagnose = () =>
+    const diagnose = () => {
       take({ camera: { convention: api.value || "opengl" }, text: text.value });
+      notify("The views show a stand-in camera until a fix is applied.", "error");
+    };
     fill(
       results,
       findings.length > 0 &&

@@ -75,7 +75,7 @@ export default async function presetsDialog(session) {
         h(
           "span",
           { class: "muted" },
-          `Revision ${item.revision} · ${new Date(item.updated).toLocaleDateString()}`,
+          `Revision ${item.revision} · ${new Date(item.updated).toLocaleDateString([], { dateStyle: "medium" })}`,
         ),
       ),
       h(
@@ -123,7 +123,9 @@ export default async function presetsDialog(session) {
     const { current, key } = presets;
     fill(
       saving,
-      current && key && button(`Update “${current.name.slice(0, 24)}”`, () => save(current.id)),
+      current &&
+        key &&
+        button("Update", () => save(current.id), { title: `Add a revision to “${current.name}”` }),
       button(current ? "Save as new" : "Save", () => save(), { class: "primary" }),
     );
     const words = "There are no accounts: a key in this browser owns your presets.";

@@ -43,7 +43,9 @@ export class Glyphs {
     this.loading = Boolean(view);
     if (!view) return;
     attempt(async () => {
-      const arrays = unpack(await (await request("/camera-sets/glyphs", view)).arrayBuffer());
+      const arrays = unpack(
+        await (await request("/camera-sets/glyphs", { cameras: view })).arrayBuffer(),
+      );
       if (key !== this.#key) return;
       this.#arrays = arrays;
       this.loading = false;

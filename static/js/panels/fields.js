@@ -75,7 +75,7 @@ export function numberField(session, path, spec, { implied, alsoSet, whole, step
         show();
       },
       whole,
-      digits: cells.length > 3 ? 3 : cells.length > 1 ? 4 : 7,
+      characters: cells.length > 1 ? 7 : 8,
     });
     input.name = cell;
     input.setAttribute("aria-describedby", reason.id);
@@ -87,7 +87,7 @@ export function numberField(session, path, spec, { implied, alsoSet, whole, step
   const element = h(
     "div",
     {
-      class: `field${isMatrix ? " wide" : ""}`,
+      class: `field${cells.length > 3 ? " wide" : ""}`,
       "data-help": spec.help,
       onrevert: () => session.dropDraft(path),
     },

@@ -1,6 +1,6 @@
 // One number: drag to scrub, click to type, arrow keys to step.
 import { h } from "../dom.js";
-import { parse, roundStep, short } from "../numbers.js";
+import { fitted, parse, roundStep, short } from "../numbers.js";
 
 const DRAG_SLOP_PX = 3;
 const PX_PER_KEY = 4;
@@ -15,11 +15,20 @@ const RATIO_PER_PX = 0.01;
  * @property {(message: string) => void} complain About text that is no number; "" takes it back.
  * @property {() => number | null} [implied] What holds when the value is left out.
  * @property {boolean} [whole]
- * @property {number} [digits] How many are shown while it is not being edited.
+ * @property {number} [characters] How many are shown while it is not being edited.
  */
 
 /** @param {NumberOptions} options */
-export function numberInput({ label, read, write, step, complain, implied, whole, digits = 6 }) {
+export function numberInput({
+  label,
+  read,
+  write,
+  step,
+  complain,
+  implied,
+  whole,
+  characters = 10,
+}) {
   const input = h("input", {
     type: "text",
     class: "number",
@@ -32,11 +41,11 @@ export function numberInput({ label, read, write, step, complain, implied, whole
   const update = () => {
     if (input.dataset.typed) return;
     const value = read();
-    const text = value === undefined ? "" : value === null ? "∞" : short(value, digits);
+    const text = value === undefined ? "" : value === null ? "∞" : fitted(value, characters);
     const exact =
       document.activeElement === input && typeof value === "number" ? String(value) : text;
     if (input.value !== exact) input.value = exact;
-    if (value === undefined) input.placeholder = short(implied?.(), Math.min(digits, 4));
+    if (value === undefined) input.placeholder = short(implied?.(), 4);
   };
 
   /** @param {number} from @param {number} pixels @param {{shiftKey: boolean, altKey: boolean}} keys @param {symbol} gesture */

@@ -4,6 +4,7 @@ import { button, copy, h, setText, table } from "../dom.js";
 import { fixed } from "../numbers.js";
 
 const LIT_MS = 1200;
+const NO_DECIMALS = "\u00a0".repeat(5);
 
 /** @typedef {(number | null)[][]} Grid */
 
@@ -45,14 +46,16 @@ export function numberGrid(read, { rows, columns } = {}) {
     const before = shown;
     if (JSON.stringify(grid) === JSON.stringify(before)) return;
     shown = grid;
+    const scales = grid.map((row) => Math.max(...row.map((value) => Math.abs(value ?? 0))));
+    const texts = grid.map((row, i) => row.map((value) => fixed(value, scales[i])));
     for (const [i, row] of cells.entries()) {
-      const scale = Math.max(...grid[i].map((value) => Math.abs(value ?? 0)));
       for (const [j, cell] of row.entries()) {
-        const value = grid[i][j];
-        const text = value === 0 || value === 1 ? String(value) : fixed(value, scale);
-        const moved = before && Math.abs((value ?? 0) - (before[i][j] ?? 0)) > 1e-12 * scale;
-        setText(cell, value === -1 ? "−1" : text);
-        cell.className = moved ? "lit" : text === "0" ? "zero" : "";
+        const text = texts[i][j];
+        const change = before ? Math.abs((grid[i][j] ?? 0) - (before[i][j] ?? 0)) : 0;
+        // A whole number is padded to keep its units under those of its column.
+        const padded = !/[.e]/.test(text) && texts.some((other) => other[j]?.includes("."));
+        setText(cell, padded ? text + NO_DECIMALS : text);
+        cell.className = change > 1e-12 * scales[i] ? "lit" : text === "0" ? "zero" : "";
       }
     }
     clearTimeout(timer);

@@ -60,6 +60,11 @@ export class Session extends EventTarget {
     return !this.#busy && !this.#queue.length;
   }
 
+  /** How many edits have not been answered yet. */
+  get backlog() {
+    return this.#queue.length;
+  }
+
   /** @param {string} path */
   get(path) {
     return valueAt(this.document, path);

@@ -111,6 +111,7 @@ export class CameraView {
       gl.depthFunc(gl.GREATER);
       program.use({
         u_borrowed_z: frame.warp ? TILE_NEAR_SHARE : 0,
+        u_background: background,
         u_depth_step: step,
         u_depth_shown: shown ?? [0, 0],
         u_point_px: (frame.warp ? 4 : 2.5) * area.ratio,
@@ -177,6 +178,7 @@ export class CameraView {
       const depth = pointer.depth === null ? "" : ` · depth ${short(pointer.depth, 5)}`;
       return `pixel (${pointer.pixel.map((value) => value.toFixed(1)).join(", ")})${depth}`;
     }
+    if (!chosen) return "There is nothing to look at: add an object, or open a model.";
     const { stored } = depth_buffer;
     return stored ? `depth buffer: black ${short(stored[0], 8)}, white ${short(stored[1], 8)}` : "";
   }

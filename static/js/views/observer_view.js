@@ -173,6 +173,7 @@ export class ObserverView {
       u_ghost_reach: stage > VIEW ? 1.6 / Math.min(stage - VIEW, 1) ** 2 : 0,
       u_lens_mask: frame.warp ? renderer.lens.mask : renderer.blank,
       u_lens_span: frame.warp ? renderer.lens.span : [0, 0],
+      u_background: theme.color("scene"),
       u_borrowed_z: 0,
       u_point_px: 2.5 * area.ratio,
       u_stripe_px: 7 * area.ratio,

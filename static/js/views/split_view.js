@@ -1,5 +1,6 @@
 // What the page and an embed have in common: a session, its two views and their controls.
 /** @import {Doc} from "../types.js" */
+import { capitalised } from "../api.js";
 import { boot, byId, notify, setText } from "../dom.js";
 import { Session } from "../state/session.js";
 import { followKeys, frameObserver } from "./keys.js";
@@ -45,7 +46,7 @@ export function splitView({ embedded, keys = {} }) {
   session.on("reply", ({ edits, notices }) => {
     if (edits.some((/** @type {{op: string}} */ { op }) => OPENING.has(op)))
       opened = session.confirmed;
-    for (const { text, level } of notices) notify(text[0].toUpperCase() + text.slice(1), level);
+    for (const { text, level } of notices) notify(capitalised(text), level);
   });
   show();
   return { session, views };
