@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 import socket
 import sqlite3
 import time
@@ -8,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
@@ -17,7 +15,7 @@ from frusta.scene.links import decode_fragment
 from frusta.settings import Settings
 from frusta.store import Store
 from tests.postgres import free_port
-from tests.store.servers import run, serving
+from tests.servers import run, serving
 
 
 @pytest.fixture(scope="module")
@@ -56,25 +54,6 @@ def test_the_socket_is_for_its_own_pages_and_small_messages(server):
         with pytest.raises(ConnectionClosedError):
             live.send("x" * (2 * 2**20 + 1))
             live.recv(10)
-
-
-def test_the_api_docs_run_offline_under_the_policy(server):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, errors, requests = browser.new_page(), [], []
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"{server.announced}docs")
-        operation = page.locator("[id*=create_preset].opblock")
-        operation.locator(".opblock-summary-control").click()
-        operation.get_by_role("button", name="Try it out").click()
-        operation.get_by_role("button", name="Execute").click()
-        expect(operation.locator(".live-responses-table")).to_contain_text(
-            "owner_key", timeout=20_000
-        )
-        browser.close()
-    assert errors == []
-    assert all(url.startswith((server.announced, "data:", "blob:")) for url in requests)
 
 
 def test_a_file_opens_as_a_link(tmp_path):

@@ -43,7 +43,9 @@ const engines = {
     (await load(code)).createCamera(scene);
     scene.render();
     const matrix = scene.getTransformMatrix();
-    const ndc = points.map((p) => Vector3.TransformCoordinates(new Vector3(...p), matrix).asArray());
+    const ndc = points.map((p) =>
+      Vector3.TransformCoordinates(new Vector3(...p), matrix).asArray(),
+    );
     engine.dispose();
     return ndc;
   },

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 
-from tests.store.servers import serving
+from tests.servers import serving
 
 PRESETS = "/api/v1/presets"
 

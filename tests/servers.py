@@ -26,10 +26,10 @@ def run(*arguments, stdin=None, **env):
 
 
 @contextmanager
-def serving(*arguments, browser=False, **env):
+def serving(*arguments, browser=False, port=0, command=COMMAND, **env):
     """Yields a client, with the `process` and the `announced` URL set on it."""
-    options = ["--port", "0", *([] if browser else ["--no-browser"])]
-    command = [*COMMAND, *map(str, arguments), *options]
+    options = ["--port", str(port), *([] if browser else ["--no-browser"])]
+    command = [*command, *map(str, arguments), *options]
     with subprocess.Popen(command, env=_environment(env), stdout=subprocess.PIPE) as process:
         try:
             line = process.stdout.readline().decode()

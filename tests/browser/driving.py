@@ -1,0 +1,127 @@
+"""The page, as a person uses it and sees it."""
+
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+_AT_REST = """() => window.frusta?.session.settled
+    && document.getElementById("canvas").ariaBusy === "false"
+    && document.querySelector("#tab-panel:empty") === null"""
+MAGENTA = "#ff00ff"
+
+
+class Visit:
+    def __init__(self, page):
+        self.page = page
+
+    def settle(self):
+        # Twice, since one reply may prompt another edit.
+        for _ in range(2):
+            self.page.evaluate("() => new Promise(requestAnimationFrame)")
+            self.page.wait_for_function(_AT_REST)
+        return self
+
+    @property
+    def document(self):
+        return self.settle().page.evaluate("() => frusta.session.document")
+
+    @property
+    def camera(self):
+        return self.settle().page.evaluate("() => frusta.session.frame.camera")
+
+    def press(self, name, role="button", **options):
+        self.page.get_by_role(role, name=name, **{"exact": True, **options}).first.click()
+        return self.settle()
+
+    def tab(self, name):
+        return self.press(name, "tab")
+
+    def example(self, name):
+        self.press("Examples")
+        with self.page.expect_response(f"**/examples/{name}"):
+            self.page.click(f"#examples [value={name}]")
+        self.page.wait_for_function("() => frusta.session.history.steps.undo.length")
+        return self.settle()
+
+    def field(self, label):
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
+    def type(self, label, text):
+        self.field(label).fill(str(text))
+        self.field(label).press("Enter")
+        self.field(label).blur()
+        return self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(option)
+        return self.settle()
+
+    def slide(self, label, value):
+        self.page.get_by_role("slider", name=label, exact=True).fill(str(value))
+        return self.settle()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        return self.settle()
+
+    def place(self, selector, x=0.5, y=0.5):
+        box = self.page.locator(selector).bounding_box()
+        return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+    def drag(self, selector, dx, dy, at=(0.5, 0.5), **button):
+        x, y = self.place(selector, *at)
+        self.page.mouse.move(x, y)
+        self.page.mouse.down(**button)
+        self.page.mouse.move(x + dx, y + dy, steps=4)
+        self.page.mouse.up(**button)
+        return self.settle()
+
+    def paste(self, text):
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.page.keyboard.press("Control+V")
+
+    def copied(self, button):
+        self.press(button)
+        return self.page.evaluate("() => navigator.clipboard.readText()")
+
+    def pixels(self, selector="#image"):
+        """What is on screen there, as (rows, columns, RGB) in device pixels."""
+        ratio = self.settle().page.evaluate("() => devicePixelRatio")
+        box = self.page.locator(selector).bounding_box()
+        left, top, width, height = (
+            round(box[key] * ratio) for key in ("x", "y", "width", "height")
+        )
+        screen = np.array(Image.open(io.BytesIO(self.page.screenshot())).convert("RGB"), int)
+        return screen[top : top + height, left : left + width]
+
+    def keep(self, name):
+        """With SCREENSHOTS set to a folder, keep a picture of this step there."""
+        if folder := os.environ.get("SCREENSHOTS"):
+            self.page.wait_for_timeout(700)
+            self.page.screenshot(path=Path(folder) / f"{name}.png")
+
+
+def drawn(pixels):
+    """The share of a camera's picture that is not its white background."""
+    return (pixels[2:-2, 2:-2].min(axis=2) < 235).mean()
+
+
+def share_of(pixels, channel):
+    """The share of pixels in which one of red, green and blue clearly leads."""
+    return (pixels[..., channel] > np.delete(pixels, channel, axis=2).max(axis=2) + 30).mean()
+
+
+def magenta_centre(pixels):
+    """The centre of the magenta marker, as a share of the picture's width and height."""
+    weight = np.clip(np.minimum(pixels[..., 0], pixels[..., 2]) - pixels[..., 1], 0, None)
+    weight[weight < 20] = 0
+    assert weight.any(), "no marker is drawn"
+    rows, columns = np.indices(weight.shape) + 0.5
+    return (
+        np.array([np.average(columns, weights=weight), np.average(rows, weights=weight)])
+        / weight.shape[::-1]
+    )

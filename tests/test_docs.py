@@ -1,0 +1,84 @@
+"""The docs' examples run, and their links and tables are true."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from frusta.camera.conventions import CONVENTIONS
+from tests.formats.files import COLMAP_TEXT, as_bytes
+from tests.servers import serving
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCKS = [
+    pytest.param(language, code, id=f"{page.name}-{number}")
+    for page in PAGES
+    for number, (language, code) in enumerate(
+        re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.S)
+    )
+    if language in ("python", "json") or "curl " in code
+]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(
+        "--database", f"sqlite:///{tmp_path_factory.mktemp('docs')}/presets.db"
+    ) as running:
+        yield running
+
+
+@pytest.mark.parametrize(("language", "code"), BLOCKS)
+def test_an_example_runs(server, tmp_path, language, code):
+    if language == "json":
+        body = json.loads(code)
+        assert server.post(
+            f"/api/v1/{'convert' if 'to' in body else 'camera'}", json=body
+        ).is_success
+        return
+    code = code.replace("http://127.0.0.1:8000/", server.announced)
+    for name in re.findall(r"=@([\w.]+)", code):
+        (tmp_path / name).write_bytes(as_bytes(COLMAP_TEXT[name]))
+    strict_curl = 'set -e; curl() { command curl --fail-with-body --noproxy "*" "$@"; }\n'
+    command = (
+        [sys.executable, "-c", code] if language == "python" else ["bash", "-c", strict_curl + code]
+    )
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
+            ]
+
+
+def test_the_table_of_conventions():
+    def cells(row):
+        turns = zip("xyz", row.euler_signs, strict=True)
+        factors = {axis: f"R{axis}" if sign > 0 else f"R{axis}(-{axis})" for axis, sign in turns}
+        clip = (row.depth, row.buffer_depth or row.depth, row.ndc_y)
+        image = (row.window_origin, f"{row.first_pixel_center:g}")
+        return (
+            f"`{row.name}`",
+            row.world,
+            row.view,
+            *clip,
+            *image,
+            "·".join(map(factors.get, row.euler_order)),
+        )
+
+    written = re.findall(
+        r"^\| (`\w+` \| [+-].*) \|$", (ROOT / "docs/conventions.md").read_text(), re.M
+    )
+    assert written == [" | ".join(cells(row)) for row in CONVENTIONS.values()]
