@@ -1,0 +1,16 @@
+"""Every benchmark, or those named: `python -m bench [batches http ...]`."""
+
+import importlib
+import os
+import platform
+import sys
+
+import numpy as np
+
+NAMES = ("batches", "http", "page", "frames", "endpoints", "paste", "colmap", "presets")
+
+print(f"{os.cpu_count()} cores, Python {platform.python_version()}, numpy {np.__version__}")
+chosen, sys.argv[1:] = sys.argv[1:] or NAMES, []
+for name in chosen:
+    print(f"\n## {name}")
+    importlib.import_module(f"bench.{name}").main()

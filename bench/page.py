@@ -1,0 +1,162 @@
+"""The page in headless Chromium: its latency, its weight, and many cameras beside three.js."""
+
+import gzip
+import json
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+from scipy.spatial.transform import Rotation
+
+from bench.timing import compare, site, within
+from frusta.locations import STATIC_DIR
+from tests import chromium
+from tests.browser.driving import Visit
+
+# From the oldest pointer move not yet drawn to the end of the task that draws it.
+LATENCY = """
+window.latencies = [];
+let since = null;
+addEventListener("pointermove", (event) => { if (event.buttons) since ??= event.timeStamp; }, true);
+const blit = WebGL2RenderingContext.prototype.blitFramebuffer;
+WebGL2RenderingContext.prototype.blitFramebuffer = function (...given) {
+  blit.apply(this, given);
+  queueMicrotask(() => { if (since) latencies.push(performance.now() - since); since = null; });
+};
+"""
+# Reading a pixel waits for the drawing itself, not only for its calls.
+ORBIT = """async () => {
+  const times = [];
+  for (let yaw = 0; yaw < 36; yaw += 3) {
+    await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 50));
+    const start = performance.now();
+    orbitTo(yaw);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+    times.push(performance.now() - start);
+  }
+  return times.slice(2);
+}"""
+OUR_ORBIT = """() => {
+  window.gl = canvas.getContext("webgl2");
+  window.orbitTo = (yaw_deg) => frusta.session.set(
+    {"observer.orbit": {target: [0, 0, 0], distance: 90, yaw_deg, pitch_deg: 21}}, null);
+  return frusta.views.areas[1].size;
+}"""
+
+
+def drag_latency_ms(visit, selector, at=(0.5, 0.5), moves=150):
+    x, y = visit.place(selector, *at)
+    mouse = visit.page.mouse
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + 10, y)
+    visit.settle().page.evaluate("() => { latencies.length = 0; }")
+    for step in range(moves):
+        mouse.move(x + 12 + abs(step % 40 - 20) * 2, y)
+        time.sleep(1 / 30)
+    mouse.up()
+    return np.percentile(visit.settle().page.evaluate("() => latencies"), 95)
+
+
+def latency(browser, url):
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.add_init_script(LATENCY)
+    fetched, sent = [], []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.on("websocket", lambda socket: socket.on("framesent", sent.append))
+    page.goto(url)
+    visit = Visit(page).settle()
+    files = [
+        STATIC_DIR / each.partition("/static/")[2]
+        for each in fetched
+        if each.endswith((".js", ".css"))
+    ]
+    weight = sum(
+        len(gzip.compress(path.read_bytes()))
+        for path in [*files, *(STATIC_DIR / "shaders").iterdir()]
+    )
+    drags = {
+        "the camera view": ("#camera-pane",),
+        "the observer": ("#observer-pane", (0.1, 0.3)),
+        "a number": (".number[aria-label='fov y']",),
+    }
+    for name, where in drags.items():
+        within(
+            f"input to draw calls, dragging {name}, 95th percentile",
+            drag_latency_ms(visit, *where),
+            16,
+            "ms",
+        )
+    page.wait_for_timeout(600)
+    before = len(fetched) + len(sent)
+    page.wait_for_timeout(2000)
+    within("requests and messages from an idle page", len(fetched) + len(sent) - before, 0, "")
+    for example in ("frustum", "city"):
+        visit.example(example)
+        tabs = ("Pipeline", "Culling", "Depth", "Diagnose", "Code")
+        figures = (
+            f"{tab} {drag_latency_ms(visit.tab(tab), '#camera-pane', moves=40):.1f}" for tab in tabs
+        )
+        print(f"the same for {example}, by tab, in ms:", ", ".join(figures))
+    page.close()
+    return weight
+
+
+def many_cameras(browser, server, script, count=10_000):
+    rng = np.random.default_rng()
+    poses = np.tile(np.eye(4), (count, 1, 1))
+    poses[:, :3, :3], poses[:, :3, 3] = (
+        Rotation.random(count, rng=rng).as_matrix(),
+        rng.uniform(-20, 20, (count, 3)),
+    )
+    frames = [
+        {"file_path": f"{i}.png", "transform_matrix": pose} for i, pose in enumerate(poses.tolist())
+    ]
+    transforms = json.dumps(
+        {"fl_x": 800, "fl_y": 800, "cx": 400, "cy": 400, "w": 800, "h": 800, "frames": frames}
+    )
+    document = server.post(
+        "/api/v1/imports", files={"files": ("transforms.json", transforms)}
+    ).json()["document"]
+    document["cameras"]["size"] = 0.5
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.goto(server.post("/api/v1/links", json={"document": document}).json()["url"])
+    size = Visit(page).settle().page.evaluate(OUR_ORBIT)
+    page.wait_for_load_state("networkidle")
+    ours_ms = np.median(page.evaluate(ORBIT))
+    page.goto("about:blank")
+    page.add_script_tag(content=script)
+    # Neither side antialiases this many lines.
+    page.evaluate("([poses, size]) => demo(poses, size, false)", [poses.tolist(), size])
+    compare(
+        f"draw {count:,} cameras while orbiting",
+        ours_ms,
+        "three.js CameraHelper",
+        np.median(page.evaluate(ORBIT)),
+        5,
+    )
+
+
+def main():
+    bundle = [
+        "npx",
+        "esbuild",
+        "--bundle",
+        "--minify",
+        "--log-level=error",
+        Path(__file__).with_name("three_demo.js"),
+    ]
+    script = subprocess.check_output(bundle, text=True)
+    with site() as server, sync_playwright() as playwright:
+        browser = chromium.launch(playwright)
+        weight, theirs = latency(browser, server.announced), len(gzip.compress(script.encode()))
+        within(
+            f"script, style and shaders, gzipped; the three.js demo is {theirs / 1000:.0f} kB",
+            weight / 1000,
+            round(theirs / 2000),
+            "kB",
+        )
+        many_cameras(browser, server, script)
