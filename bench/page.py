@@ -15,11 +15,13 @@ from frusta.locations import STATIC_DIR
 from tests import chromium
 from tests.browser.driving import Visit
 
-# From the oldest pointer move not yet drawn to the end of the task that draws it.
+# From the time stamp of the oldest pointer move not yet drawn to the end of the task that draws it.
 LATENCY = """
 window.latencies = [];
 let since = null;
-addEventListener("pointermove", (event) => { if (event.buttons) since ??= event.timeStamp; }, true);
+addEventListener("pointerrawupdate", (event) => {
+  if (event.buttons) since ??= event.timeStamp;
+}, true);
 const blit = WebGL2RenderingContext.prototype.blitFramebuffer;
 WebGL2RenderingContext.prototype.blitFramebuffer = function (...given) {
   blit.apply(this, given);

@@ -1,5 +1,8 @@
 /** @import {Boot} from "./types.js" */
 
+// A gaming mouse reports a thousand times a second.
+const EARLY_MOVE_MS = 8;
+
 /** @typedef {Node | string | null | undefined | false} Child */
 
 /**
@@ -29,6 +32,24 @@ export function fill(element, ...children) {
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * Browsers hold `pointermove` back until the next display frame. Hearing of a drag sooner lets the
+ * server's answer make that same frame. The listener may be told of one place twice.
+ * @param {HTMLElement} element @param {(event: PointerEvent) => unknown} listener
+ * @param {AddEventListenerOptions} [options]
+ */
+export function onPointerMove(element, listener, options) {
+  let last = 0;
+  const early = (/** @type {Event} */ event) => {
+    const move = /** @type {PointerEvent} */ (event);
+    if (!move.buttons || move.timeStamp - last < EARLY_MOVE_MS) return;
+    last = move.timeStamp;
+    listener(move);
+  };
+  element.addEventListener("pointerrawupdate", early, options);
+  element.addEventListener("pointermove", listener, options);
 }
 
 /** Writes only a change, which spares the browser a layout. @param {Node} node @param {string} text */

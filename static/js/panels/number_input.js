@@ -1,5 +1,5 @@
 // One number: drag to scrub, click to type, arrow keys to step.
-import { h } from "../dom.js";
+import { h, onPointerMove } from "../dom.js";
 import { fitted, parse, roundStep, short } from "../numbers.js";
 
 const DRAG_SLOP_PX = 3;
@@ -110,17 +110,19 @@ export function numberInput({
     const held = new AbortController();
     let anchor = { x: down.clientX, value: current(), keys: "" };
     let dragged = false;
+    let lastX = down.clientX;
     const options = { signal: held.signal };
     const scrub = (/** @type {PointerEvent} */ event) => {
       dragged ||= Math.abs(event.clientX - down.clientX) > DRAG_SLOP_PX;
-      if (!dragged) return;
+      if (!dragged || event.clientX === lastX) return;
+      lastX = event.clientX;
       // A new speed counts from where the drag has got to.
       const keys = `${event.shiftKey ? "s" : ""}${event.altKey ? "a" : ""}`;
       if (keys !== anchor.keys) anchor = { x: event.clientX, value: current(), keys };
       forget();
       move(anchor.value, Math.round(event.clientX - anchor.x), event, gesture);
     };
-    input.addEventListener("pointermove", scrub, options);
+    onPointerMove(input, scrub, options);
     input.addEventListener("pointerup", () => dragged || input.focus(), options);
     input.addEventListener("lostpointercapture", () => held.abort(), options);
   });

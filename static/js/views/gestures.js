@@ -1,5 +1,7 @@
 // Mouse, pen and touch on a view, as orbit, pan, zoom and click.
 
+import { onPointerMove } from "../dom.js";
+
 const CLICK_SLOP_PX = 4;
 const WHEEL_PAUSE_MS = 500;
 export const DEGREES_PER_PX = 0.35;
@@ -30,13 +32,13 @@ export function followGestures(pane, moves, wheelNeedsFocus) {
     if (!pointers.size) gesture = Symbol();
     pointers.set(event.pointerId, [event.clientX, event.clientY]);
   });
-  pane.addEventListener("pointermove", (event) => {
+  onPointerMove(pane, (event) => {
     const now = [event.clientX, event.clientY];
     const before = pointers.get(event.pointerId);
     if (!before) return moves.hover?.(now);
     const [x, y] = [now[0] - before[0], now[1] - before[1]];
     travel = Math.max(travel, Math.hypot(x, y));
-    if (travel < CLICK_SLOP_PX) return;
+    if (travel < CLICK_SLOP_PX || !(x || y)) return;
     pointers.set(event.pointerId, now);
     moves.hover?.(null);
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];

@@ -1,7 +1,7 @@
 /** @import {Session} from "../state/session.js" */
 /** @import {Frame} from "../types.js" */
 /** @import {ObserverPose} from "./observer_pose.js" */
-import { h } from "../dom.js";
+import { h, onPointerMove } from "../dom.js";
 import { moveTo } from "./marks.js";
 
 const KEY_STEP_PX = 8;
@@ -52,9 +52,7 @@ export class Handles {
       this.#held = name;
       drag = this.#grab(element);
     });
-    element.addEventListener("pointermove", (event) =>
-      drag?.([event.clientX - start[0], event.clientY - start[1]]),
-    );
+    onPointerMove(element, (event) => drag?.([event.clientX - start[0], event.clientY - start[1]]));
     element.addEventListener("lostpointercapture", () => {
       drag = null;
       this.#held = null;
@@ -75,7 +73,10 @@ export class Handles {
     const { point: from, way } = this.session.frame.handles[handle];
     const [x, y] = pose.place(from) ?? [0, 0];
     const gesture = Symbol();
+    let last = "";
     return (/** @type {number[]} */ offset) => {
+      if (String(offset) === last) return;
+      last = String(offset);
       const place = [x + offset[0], y + offset[1]];
       const point = way ? pose.along(place, from, way) : pose.besides(place, from);
       moveTo(element, pose.place(point));
