@@ -66,7 +66,7 @@ def serve(
         host=host, port=port, database=database, workers=workers, no_browser=no_browser
     )
     port = _free_port(settings.host, settings.port)
-    with closing(Store(settings.database)) as store:
+    with closing(Store(settings.database, settings.upload_quota)) as store:
         try:
             store.check()
         except StoreUnavailableError as error:

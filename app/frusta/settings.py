@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, ByteSize, Field
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from frusta.errors import InputError
@@ -59,4 +59,7 @@ class Settings(BaseSettings):
     ] = Field((), description="Sites whose pages may call the math API, separated by commas; or *.")
     saves_per_minute: int = Field(
         1200, ge=1, description="Saves, deletions and uploads for each client, in each worker."
+    )
+    upload_quota: ByteSize = Field(
+        ByteSize(20 * 10**9), gt=0, description="The most that opened files may take, in all."
     )

@@ -2,13 +2,22 @@ import hashlib
 import io
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import pytest
 import sqlalchemy as sa
 
+from frusta.errors import TooLargeError
 from frusta.scene.document import Document
 from frusta.scene.library import MissingAssetError
-from frusta.store import NoSuchPresetError, NotOwnerError, Store, UnknownKeyError, tables
+from frusta.store import (
+    NoSuchPresetError,
+    NotOwnerError,
+    Store,
+    StoreUnavailableError,
+    UnknownKeyError,
+    tables,
+)
 from frusta.store.assets import CHUNK_BYTES
 from frusta.store.transfer import export_presets
 
@@ -163,3 +172,41 @@ def test_only_assets_that_nobody_uses_expire(store):
     age_assets(store, 31)
     store.expire_assets()
     assert count(store, tables.asset_chunks) == 0
+
+
+def test_the_longest_unused_assets_make_room(store):
+    store.quota_bytes, ids = 50, {}
+    for name in "sabcd":
+        ids[name] = store.put_asset(name.encode() * 10)
+        if name == "s":
+            store.create_preset("saved", using(ids[name]))
+        age_assets(store, 1)
+    store.get_asset(ids["a"])
+    ids["n"] = store.put_asset(b"n" * 11)
+    assert [name for name in ids if store.get_asset(ids[name])] == list("sadn")
+
+
+def test_a_full_quota_refuses_drops_nothing_and_still_saves(store):
+    store.quota_bytes = 30
+    saved, idle = store.put_asset(b"s" * 10), store.put_asset(b"i" * 10)
+    store.create_preset("a", using(saved))
+    age_assets(store, 1)
+    fresh = store.put_asset(b"f" * 10)
+    with pytest.raises(StoreUnavailableError, match="no room"):
+        store.put_asset(b"n" * 11)
+    with pytest.raises(TooLargeError, match="at most 30 bytes"):
+        store.put_asset(b"n" * 31)
+    assert count(store, tables.assets) == 3
+    assert store.put_asset(b"f" * 10) == fresh
+    store.create_preset("b", using(idle))
+
+
+def test_uploads_at_once_share_the_quota(store):
+    def upload(number):
+        with closing(Store(store.url, 50)) as own, suppress(StoreUnavailableError):
+            return own.put_asset(bytes([number]) * 10)
+
+    assert count(store, tables.assets) == 0
+    with ThreadPoolExecutor(12) as pool:
+        stored = list(filter(None, pool.map(upload, range(12))))
+    assert len(stored) == count(store, tables.assets) == 5

@@ -13,11 +13,14 @@ import psutil
 import pycolmap
 import pytest
 import uvicorn
+from fastapi.testclient import TestClient
 
 from frusta.camera.model import Camera
 from frusta.errors import InputError, TooLargeError
 from frusta.scene.mesh import Mesh
+from frusta.settings import Settings
 from frusta.web import workers
+from frusta.web.app import create_app
 from frusta.web.routes.imports import NDJSON, ImportReply
 from tests.formats import files
 from tests.formats.files import COLMAP_TEXT, NERF, as_bytes
@@ -183,3 +186,19 @@ def test_a_left_handed_document_downloads(client):
     body = {"document": {"camera": {"convention": "unity"}}, "format": "transforms"}
     (frame,) = client.post("/api/v1/camera-sets/download", json=body).json()["frames"]
     assert [row[3] for row in frame["transform_matrix"]] == [0, 0, -5, 1]
+
+
+def test_uploads_stop_at_the_quota_and_saves_go_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("FRUSTA_UPLOAD_QUOTA", "2kB")
+    app = create_app(Settings(database=f"sqlite:///{tmp_path / 'presets.db'}"))
+
+    def cloud(x, points=100):
+        return {"a.obj": "".join(f"v {x} {y} 0\n" for y in range(points))}
+
+    with TestClient(app, base_url="http://127.0.0.1") as client:
+        document = upload(client, cloud(1)).json()["document"]
+        assert upload(client, cloud(2)).status_code == 503
+        assert "no room" in upload(client, cloud(2), {"Accept": NDJSON}).text.splitlines()[-1]
+        assert upload(client, cloud(3, 1000)).status_code == 413
+        saved = client.post("/api/v1/presets", json={"name": "a", "document": document})
+        assert saved.status_code == 201

@@ -13,7 +13,7 @@ from sqlalchemy import exc
 
 SCHEMA_VERSIONS = ("1",)
 VERSION_TABLE = "frusta_version"
-_MIGRATION_LOCK_ID = int.from_bytes(b"frusta")
+_LOCK_ID = int.from_bytes(b"frusta")
 _WAIT_S = 10
 # Alembic keeps the running migration in module globals.
 _migrating = Lock()
@@ -65,6 +65,11 @@ class Database:
         """An INSERT with `on_conflict_do_...`, which both databases spell alike."""
         return import_module(f"sqlalchemy.dialects.{self.engine.name}").insert(table)
 
+    def take_turn(self, connection: sa.Connection) -> None:
+        """Wait for every other transaction that has called this. SQLite's writers always do."""
+        if not self.is_sqlite:
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK_ID)))
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -77,8 +82,7 @@ class Database:
             from alembic import command, config
 
             with self._transaction(write=True) as connection:
-                if not self.is_sqlite:
-                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK_ID)))
+                self.take_turn(connection)
                 setup = config.Config(
                     attributes={"connection": connection, "version_table": VERSION_TABLE}
                 )

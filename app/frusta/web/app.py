@@ -15,6 +15,7 @@ from frusta.web.guard import Guard
 from frusta.web.replies import REFUSALS, install_error_handlers
 from frusta.web.routes import (
     analysis,
+    camera_sets,
     examples,
     export,
     geometry,
@@ -31,6 +32,19 @@ from frusta.web.store_errors import install_store_error_handlers
 from frusta.web.throttles import Throttles
 
 MAX_BODY_BYTES = 1_000_000
+# In the order that /docs lists them.
+_API_ROUTES = (
+    geometry,
+    live,
+    analysis,
+    export,
+    examples,
+    links,
+    presets,
+    previews,
+    imports,
+    camera_sets,
+)
 
 
 @asynccontextmanager
@@ -51,7 +65,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=_lifespan,
     )
     app.state.settings = settings
-    app.state.store = Store(settings.database)
+    app.state.store = Store(settings.database, settings.upload_quota)
     app.state.library = Library(app.state.store.get_asset)
     app.state.throttles = Throttles()
     # FastAPI's own `max_body_size` would sit outside the guard. A route's still overrides this.
@@ -59,7 +73,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(Guard, settings=settings)
     install_error_handlers(app)
     install_store_error_handlers(app)
-    for routes in (geometry, live, analysis, export, examples, links, presets, previews, imports):
+    for routes in _API_ROUTES:
         app.include_router(routes.router, prefix=API, responses=REFUSALS)
     app.include_router(pages.router)
     install_site(app)

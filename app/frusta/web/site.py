@@ -31,7 +31,7 @@ class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-@router.get("/healthz", tags=["server"])
+@router.get("/healthz", tags=["Server"])
 async def health() -> Health:
     """Answers while the process does. It leaves the database alone, as camera math does."""
     return Health()

@@ -12,20 +12,12 @@ from typing import Any
 from fastapi import Depends, HTTPException, Request
 
 from frusta.store import StoreUnavailableError
-from frusta.web.replies import Refusal
 from frusta.web.state import SettingsDep
 
 PREVIEWS_PER_MINUTE = 1200
 # Well under the 40 threads that all routes share, so that camera math always finds one.
 _STORE_THREADS, _PREVIEW_THREADS = 12, 4
 _QUEUE_S = 15
-
-TOO_OFTEN: dict[int | str, dict[str, Any]] = {
-    429: {"model": Refusal, "description": "Past a rate limit; see Retry-After"}
-}
-UNAVAILABLE: dict[int | str, dict[str, Any]] = {
-    503: {"model": Refusal, "description": "The database is full or cannot be reached"}
-}
 
 
 class Throttles:

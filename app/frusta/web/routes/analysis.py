@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from frusta.analysis.decode.readings import FINDINGS, decode
 from frusta.analysis.diagnose.report import PASSES, diagnose
@@ -14,17 +14,17 @@ from frusta.camera.model import Camera
 from frusta.camera.projections import Viewport
 from frusta.scene.document import MAX_PASTE_CHARS
 from frusta.web.replies import JsonReply
+from frusta.web.schema import Matrix, example
 
 router = APIRouter(tags=["Decode and diagnose"])
 
-Matrix = list[list[float]]
 _TEXT = f"Matrices or calls, as printed or typed. At most {MAX_PASTE_CHARS:,} characters."
 _CONVENTION = "The API that the text is used with. If left out, it is worked out."
 _EXAMPLE = "gluPerspective(60, 4.0 / 3, 0.1, 100);\ngluLookAt(3, 2, 5, 0, 0, 0, 0, 1, 0);"
 
 
 class DecodeBody(Model):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"text": _EXAMPLE}]})
+    model_config = example(text=_EXAMPLE)
     text: str = Field(description=_TEXT)
     convention: ConventionChoice | None = Field(None, description=_CONVENTION)
     viewport: Viewport | None = Field(None, description="If left out, one that fits the text.")
@@ -52,9 +52,7 @@ class DecodeReply(BaseModel):
 
 
 class DiagnoseBody(Model):
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"text": _EXAMPLE, "box": [-1, -1, -201, 1, 1, -199]}]}
-    )
+    model_config = example(text=_EXAMPLE, box=[-1, -1, -201, 1, 1, -199])
     box: Annotated[tuple[Number, ...], Field(min_length=6, max_length=6)] = Field(
         description="Min xyz then max xyz, in object space."
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import anyio.to_thread
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from frusta.analysis.export.files import FileFormat
 from frusta.analysis.pose_readings import readings_of
@@ -15,8 +15,8 @@ from frusta.scene.camera_set import CameraSet
 from frusta.scene.document import AssetId, Document, Index, Label, Reading
 from frusta.web import file_jobs, workers
 from frusta.web.replies import JsonReply
+from frusta.web.schema import UNAVAILABLE, example
 from frusta.web.state import LibraryDep
-from frusta.web.throttles import UNAVAILABLE
 
 _MEDIA_TYPES = {
     "colmap": "application/zip",
@@ -25,15 +25,11 @@ _MEDIA_TYPES = {
 }
 _LOSSES = {"description": "JSON: what the format cannot hold, as a list of `code` and `message`."}
 
-router = APIRouter(prefix="/camera-sets", responses=UNAVAILABLE)
-
-
-def _example(**body: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [body]})
+router = APIRouter(prefix="/camera-sets", tags=["Files"], responses=UNAVAILABLE)
 
 
 class ReadingsBody(Model):
-    model_config = _example(document={"version": 1})
+    model_config = example(document={"version": 1})
     document: Document
 
 
@@ -51,7 +47,7 @@ class ReadingsReply(BaseModel):
 
 
 class NamesBody(Model):
-    model_config = _example(q="frame 01")
+    model_config = example(q="frame 01")
     asset: AssetId | None = Field(
         None, description="The document's `cameras.asset`, if it has one."
     )
@@ -72,7 +68,7 @@ class NamesReply(BaseModel):
 
 
 class DownloadBody(Model):
-    model_config = _example(document={"version": 1}, format="transforms")
+    model_config = example(document={"version": 1}, format="transforms")
     document: Document
     format: FileFormat
 

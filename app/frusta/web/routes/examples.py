@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from frusta.scene.document import Document
 from frusta.scene.examples import DEFAULT_EXAMPLE, examples
-from frusta.web.replies import JsonReply, Refusal
+from frusta.web.replies import JsonReply
+from frusta.web.schema import refused
 
 router = APIRouter(tags=["Examples"])
 
@@ -30,7 +31,7 @@ async def list_examples() -> Response:
     return JsonReply(example_titles())
 
 
-@router.get("/examples/{id}", response_model=Example, responses={404: {"model": Refusal}})
+@router.get("/examples/{id}", response_model=Example, responses=refused(404, "No such example"))
 async def get_example(id: Annotated[str, Path(examples=[DEFAULT_EXAMPLE])]) -> Response:
     if (document := examples().get(id)) is None:
         raise HTTPException(404, f"the examples are {', '.join(examples())} (got {id[:50]!r})")

@@ -1,9 +1,9 @@
 """A camera in another convention, or as code."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from frusta.analysis.export.code import export
 from frusta.analysis.export.losses import MESSAGES
@@ -13,23 +13,18 @@ from frusta.camera.convert import World, convert
 from frusta.camera.fields import Model
 from frusta.camera.model import Camera
 from frusta.web.replies import JsonReply
+from frusta.web.schema import EXAMPLE_CAMERA, Matrix, example
 
 router = APIRouter(tags=["Convert and export"])
 
-Matrix = list[list[float]]
 _WORLD = (
     "`keep` changes only the camera's own axes, and is refused between worlds of opposite "
     "handedness. `convert` also maps the world's right, up, forward and unit onto the target's."
 )
 
 
-def _example(**fields: Any) -> ConfigDict:
-    example = {"camera": Camera().model_dump(mode="json"), **fields}
-    return ConfigDict(defer_build=False, json_schema_extra={"examples": [example]})
-
-
 class ConvertBody(Model):
-    model_config = _example(to="unreal", world="convert")
+    model_config = example(camera=EXAMPLE_CAMERA, to="unreal", world="convert")
     camera: Camera = Camera()
     to: ConventionChoice
     world: World = Field(description=_WORLD)
@@ -45,7 +40,7 @@ class ConvertReply(BaseModel):
 
 
 class ExportBody(Model):
-    model_config = _example(target="threejs", world="convert")
+    model_config = example(camera=EXAMPLE_CAMERA, target="threejs", world="convert")
     camera: Camera = Camera()
     target: Annotated[str, Field(json_schema_extra={"enum": [*TARGETS]})]
     world: World = Field(description=_WORLD)

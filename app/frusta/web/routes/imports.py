@@ -27,9 +27,9 @@ from frusta.store import Store, StoreUnavailableError
 from frusta.web import workers
 from frusta.web.file_jobs import import_files
 from frusta.web.replies import JsonReply, to_json
-from frusta.web.routes import camera_sets
+from frusta.web.schema import TOO_OFTEN, UNAVAILABLE
 from frusta.web.state import StoreDep
-from frusta.web.throttles import COUNT_SAVE, TOO_OFTEN, UNAVAILABLE
+from frusta.web.throttles import COUNT_SAVE
 
 NDJSON = "application/x-ndjson"
 # Starlette's own limit for a form.
@@ -171,6 +171,3 @@ class _ProgressReply(Response):
             loc = ["body", *error.loc] if isinstance(error, InputError) else []
             last = to_json({"detail": [{"loc": loc, "msg": printable(str(error))}]})
         await line(last, more=False)
-
-
-router.include_router(camera_sets.router)

@@ -1,25 +1,19 @@
 """Links that hold a whole document."""
 
-from typing import Any
-
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from frusta.camera.fields import Model
 from frusta.scene.document import Document
 from frusta.scene.links import decode_fragment, encode_fragment
+from frusta.web.schema import EXAMPLE_DOCUMENT, example
 from frusta.web.state import public_url
 
-router = APIRouter(tags=["sharing"])
-
-EXAMPLE_DOCUMENT: Any = {
-    "version": 1,
-    "camera": {"pose": {"type": "look_at", "eye": [3, 2, 5], "target": [0, 0, 0]}},
-}
+router = APIRouter(tags=["Sharing"])
 
 
 class WithDocument(Model):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"document": EXAMPLE_DOCUMENT}]})
+    model_config = example(document=EXAMPLE_DOCUMENT)
 
     document: Document
 
@@ -29,12 +23,8 @@ class Link(BaseModel):
     fragment: str = Field(description="The part of `url` after the #.")
 
 
-def _add_example_link(schema: dict[str, Any]) -> None:
-    schema["examples"] = [{"url": f"#{encode_fragment(Document.model_validate(EXAMPLE_DOCUMENT))}"}]
-
-
 class LinkToOpen(Model):
-    model_config = ConfigDict(json_schema_extra=_add_example_link)
+    model_config = example(url=f"#{encode_fragment(Document.model_validate(EXAMPLE_DOCUMENT))}")
 
     url: str = Field(description="A link, or only its fragment.")
 

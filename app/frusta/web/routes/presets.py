@@ -5,27 +5,23 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from frusta.camera.fields import Model, optional
 from frusta.errors import InputError
 from frusta.scene.document import Document, Label
 from frusta.store import NoSuchPresetError, Preset, PresetSummary, UnknownKeyError
 from frusta.store.presets import CURSOR_PATTERN
-from frusta.web.replies import Refusal
-from frusta.web.routes.links import EXAMPLE_DOCUMENT
+from frusta.web.schema import EXAMPLE_DOCUMENT, NOT_FOUND, TOO_OFTEN, UNAVAILABLE, example, refused
 from frusta.web.state import API, StoreDep, public_url
-from frusta.web.throttles import COUNT_SAVE, STORE_TURN, TOO_OFTEN, UNAVAILABLE
+from frusta.web.throttles import COUNT_SAVE, STORE_TURN
 
 THUMBNAIL_WIDTH_PX = 320
-Statuses = dict[int | str, dict[str, Any]]
-NOT_FOUND: Statuses = {404: {"model": Refusal, "description": "No such preset or revision"}}
-_BAD_KEY: Statuses = {401: {"model": Refusal, "description": "No owner key, or an unknown one"}}
-_NOT_OWNER: Statuses = {403: {"model": Refusal, "description": "Another owner's preset"}}
-_CHANGE_REFUSALS = _BAD_KEY | _NOT_OWNER | NOT_FOUND | TOO_OFTEN
+_BAD_KEY = refused(401, "No owner key, or an unknown one")
+_CHANGE_REFUSALS = _BAD_KEY | refused(403, "Another owner's preset") | NOT_FOUND | TOO_OFTEN
 
 router = APIRouter(
-    prefix="/presets", tags=["presets"], dependencies=[STORE_TURN], responses=UNAVAILABLE
+    prefix="/presets", tags=["Presets"], dependencies=[STORE_TURN], responses=UNAVAILABLE
 )
 _bearer = HTTPBearer(scheme_name="OwnerKey", description="From a first save.", auto_error=False)
 
@@ -54,9 +50,7 @@ def _not_blank(name: str) -> str:
 
 OwnerKey = Annotated[str, Depends(_key)]
 Name = Annotated[Label, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
-_EXAMPLE = ConfigDict(
-    json_schema_extra={"examples": [{"name": "Three-quarter view", "document": EXAMPLE_DOCUMENT}]}
-)
+_EXAMPLE = example(name="Three-quarter view", document=EXAMPLE_DOCUMENT)
 
 
 class NewPreset(Model):

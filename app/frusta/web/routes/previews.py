@@ -11,17 +11,17 @@ from frusta.scene.library import Library
 from frusta.scene.staging import stage
 from frusta.store import NoSuchPresetError
 from frusta.web.routes.links import WithDocument
-from frusta.web.routes.presets import NOT_FOUND
+from frusta.web.schema import NOT_FOUND, TOO_OFTEN, UNAVAILABLE, Statuses
 from frusta.web.state import LibraryDep, StoreDep
-from frusta.web.throttles import PREVIEW_TURN, TOO_OFTEN, UNAVAILABLE
+from frusta.web.throttles import PREVIEW_TURN
 
 _WIDTH: dict[str, Any] = {"ge": 64, "le": 1200, "description": "The height is 630/1200 of this."}
-_PNG: dict[int | str, dict[str, Any]] = {
+_PNG: Statuses = {
     200: {"content": {"image/png": {"schema": {"type": "string", "format": "binary"}}}}
 }
 
 router = APIRouter(
-    tags=["sharing"],
+    tags=["Sharing"],
     dependencies=[PREVIEW_TURN],
     default_response_class=Response,
     responses=_PNG | TOO_OFTEN | UNAVAILABLE,
