@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any, TypedDict
 
 MAX_PROBLEMS = 20
@@ -29,13 +29,24 @@ def problems_of(errors: Iterable[Mapping[str, Any]]) -> list[Problem]:
     """Restate pydantic's errors as field, rule and value, in a form that is always valid JSON."""
     problems: list[Problem] = []
     for error in errors:
+        if _miscounted(error):
+            continue
         loc = _without_union_tags(error["loc"])
         cause = error.get("ctx", {}).get("error")
         if isinstance(cause, InputError):
             loc, message = [*loc, *cause.loc], str(cause)
         elif error["type"] == "missing" and loc and isinstance(loc[-1], int):
             message = f"has too few numbers (got {reprlib.repr(error['input'])})"
-        elif error["type"] in ("missing", "json_invalid"):
+        elif error["type"] == "json_invalid" and isinstance(cause, str):
+            # FastAPI's parser puts the place of the fault in the path.
+            where = f" at character {loc.pop()}" if loc and isinstance(loc[-1], int) else ""
+            message = f"Invalid JSON: {cause}{where}"
+        elif error["type"].startswith("union_tag"):
+            context, message = error["ctx"], "Field required"
+            loc.append(context["discriminator"].strip("'"))
+            if "tag" in context:
+                message = f"must be one of {context['expected_tags']} (got {context['tag'][:50]!r})"
+        elif error["type"] == "missing":
             message = error["msg"]
         else:
             rule = error["msg"].replace("Tuple", "List").replace("tuple", "list")
@@ -54,6 +65,12 @@ def problems_of(errors: Iterable[Mapping[str, Any]]) -> list[Problem]:
 def printable(text: str) -> str:
     """Escape lone surrogates, which JSON input may hold and UTF-8 output may not."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def _miscounted(error: Mapping[str, Any]) -> bool:
+    # pydantic leaves a list's wrong items out of its length, though it has reported them.
+    short = error["type"] == "too_short" and isinstance(error["input"], Sized)
+    return short and len(error["input"]) >= error["ctx"]["min_length"]
 
 
 def _without_union_tags(loc: tuple[str | int, ...]) -> list[str | int]:

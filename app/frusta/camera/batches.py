@@ -1,18 +1,20 @@
 """Batch math on a camera: the functions behind /project, /unproject, /cull and /depth."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import TypeAdapter, ValidationError
 
-from frusta.camera.fields import affine_from_rows
+from frusta.camera.fields import AffineRows, affine_from_rows
 from frusta.camera.model import Camera
-from frusta.errors import InputError
+from frusta.errors import InputError, problems_of
 from frusta.geometry import culling, depth, imaging, rays
 from frusta.geometry.arrays import Bytes, Floats
 from frusta.geometry.depth import DepthFormat, stored_depth
 
 CullMethod: TypeAlias = Literal["exact", "planes"]
+_AFFINE_ROWS: TypeAdapter[AffineRows] = TypeAdapter(AffineRows)
 
 
 def project(camera: Camera, points: ArrayLike) -> imaging.Projected:
@@ -67,7 +69,11 @@ def cull_spheres(
 
 def depth_steps(camera: Camera, distances: ArrayLike, depth_format: DepthFormat) -> Floats:
     """The world distance that one step of the depth buffer spans; NaN outside near..far."""
-    along = np.asarray(distances, dtype=np.float64)
+    if depth_format not in (known := get_args(DepthFormat)):
+        raise InputError(
+            f"format must be one of {', '.join(known)} (got {depth_format!r})", "format"
+        )
+    along = _numbers(distances, "distances")
     reversed_z = camera.rules.reversed_buffer
     return depth.depth_steps(camera.optics, along, depth_format, reversed_z=reversed_z)
 
@@ -76,8 +82,18 @@ def _planes(camera: Camera, world_from_object: ArrayLike | None) -> tuple[Floats
     outer, inner = camera.optics.outer_planes, camera.optics.inner_planes
     if world_from_object is None:
         return outer, inner
-    matrix = affine_from_rows(_rows(world_from_object, 4, "world_from_object").tolist())
+    matrix = model_matrix(world_from_object)
     return outer @ matrix, inner @ matrix
+
+
+def model_matrix(world_from_object: ArrayLike) -> Floats:
+    """A 3x4 or affine 4x4, as a 4x4."""
+    rows = _numbers(world_from_object, "world_from_object").tolist()
+    try:
+        return affine_from_rows(_AFFINE_ROWS.validate_python(rows))
+    except ValidationError as error:
+        message = problems_of(error.errors())[0]["msg"]
+        raise InputError(f"world_from_object: {message}", "world_from_object") from None
 
 
 def _is_exact(method: str) -> bool:
@@ -86,10 +102,17 @@ def _is_exact(method: str) -> bool:
     return method == "exact"
 
 
+def _numbers(values: ArrayLike, name: str) -> Floats:
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers ({error})", name) from None
+
+
 def _rows(values: ArrayLike, width: int, name: str) -> Floats:
     # Each block is widened as it is used, so a float32 batch is never copied whole.
     single = isinstance(values, np.ndarray) and values.dtype == np.float32
-    array = np.asarray(values, dtype=None if single else np.float64)
+    array = np.asarray(values) if single else _numbers(values, name)
     if array.shape in ((0,), (width,)):
         return array.reshape(-1, width)
     if array.ndim != 2 or array.shape[1] != width:
@@ -98,7 +121,7 @@ def _rows(values: ArrayLike, width: int, name: str) -> Floats:
 
 
 def _one_each(values: ArrayLike, count: int, name: str) -> Floats:
-    array = np.asarray(values, dtype=np.float64)
+    array = _numbers(values, name)
     if array.shape not in ((), (count,)):
         got = f"{array.size} for {count} pixels"
         raise InputError(f"{name} must be one number, or one for each pixel (got {got})", name)

@@ -69,6 +69,11 @@ def _affine(rows: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...
     return rows
 
 
+def items(least: int | None, most: int) -> Any:
+    """A list's length. Checking stops at the first wrong item, however many follow."""
+    return Field(min_length=least, max_length=most, fail_fast=True)
+
+
 _RANGE = Field(json_schema_extra={"minimum": -LARGEST, "maximum": LARGEST})
 Number: TypeAlias = Annotated[float, Field(strict=True), AfterValidator(_in_range), _RANGE]
 Positive: TypeAlias = Annotated[
@@ -76,15 +81,13 @@ Positive: TypeAlias = Annotated[
 ]
 Whole: TypeAlias = Annotated[int, Field(strict=True), BeforeValidator(_whole)]
 Flag: TypeAlias = Annotated[bool, Field(strict=True)]
-Vec2: TypeAlias = Annotated[tuple[Number, ...], Field(min_length=2, max_length=2)]
-Vec3: TypeAlias = Annotated[tuple[Number, ...], Field(min_length=3, max_length=3)]
-Vec4: TypeAlias = Annotated[tuple[Number, ...], Field(min_length=4, max_length=4)]
+Vec2: TypeAlias = Annotated[tuple[Number, ...], items(2, 2)]
+Vec3: TypeAlias = Annotated[tuple[Number, ...], items(3, 3)]
+Vec4: TypeAlias = Annotated[tuple[Number, ...], items(4, 4)]
 Direction: TypeAlias = Annotated[Vec3, AfterValidator(_has_length)]
 Quaternion: TypeAlias = Annotated[Vec4, AfterValidator(_has_length)]
-Matrix4: TypeAlias = Annotated[tuple[Vec4, ...], Field(min_length=4, max_length=4)]
-AffineRows: TypeAlias = Annotated[
-    tuple[Vec4, ...], Field(min_length=3, max_length=4), AfterValidator(_affine)
-]
+Matrix4: TypeAlias = Annotated[tuple[Vec4, ...], items(4, 4)]
+AffineRows: TypeAlias = Annotated[tuple[Vec4, ...], items(3, 4), AfterValidator(_affine)]
 
 
 def affine_from_rows(rows: Sequence[Sequence[float]]) -> Floats:

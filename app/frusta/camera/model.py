@@ -8,7 +8,7 @@ from pydantic import model_validator
 from frusta.camera.conventions import Convention, ConventionChoice, convention_of
 from frusta.camera.fields import Model
 from frusta.camera.poses import LookAt, Pose
-from frusta.camera.projections import Intrinsics, Perspective, Projection, Viewport
+from frusta.camera.projections import Intrinsics, Orthographic, Perspective, Projection, Viewport
 from frusta.errors import InputError
 from frusta.geometry.arrays import Floats
 from frusta.geometry.optics import Optics
@@ -68,6 +68,6 @@ def _reduce(camera: Camera) -> Optics:
         raise InputError(str(error), part, *error.loc) from None
     distortion = projection.distortion if isinstance(projection, Intrinsics) else None
     lens = distortion.lens if distortion else None
-    return Optics(
-        view_from_world, world_from_view, clip_from_view, viewport.width, viewport.height, lens
-    )
+    box_near = projection.near if isinstance(projection, Orthographic) else None
+    size_px = viewport.width, viewport.height
+    return Optics(view_from_world, world_from_view, clip_from_view, *size_px, lens, box_near)

@@ -16,6 +16,7 @@ from frusta.camera.fields import (
     Positive,
     Whole,
     described,
+    items,
     optional,
 )
 from frusta.errors import InputError
@@ -49,7 +50,7 @@ class Viewport(Model):
 
 def _check_depth_range(near: float, far: float | None) -> None:
     if far is not None and not far - near >= SMALLEST:
-        raise InputError(f"far ({far:g}) must be greater than near ({near:g})", "far")
+        raise InputError(f"far ({far:.15g}) must be greater than near ({near:.15g})", "far")
 
 
 def _checked_window(left: float, right: float, bottom: float, top: float) -> Window:
@@ -191,7 +192,7 @@ class Distortion(Model):
     """Coefficients in OpenCV's order. Those left off the end are zero."""
 
     model: Literal["opencv", "fisheye"] = described("model", "OpenCV's standard or fisheye model.")
-    coefficients: Annotated[tuple[Number, ...], Field(max_length=14)] = described(
+    coefficients: Annotated[tuple[Number, ...], items(None, 14)] = described(
         "coefficients", "k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 τx τy; for a fisheye, k1 k2 k3 k4."
     )
 

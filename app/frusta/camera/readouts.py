@@ -4,9 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from frusta.camera.batches import project
+from frusta.camera.batches import model_matrix, project
 from frusta.camera.model import Camera
+from frusta.errors import InputError
 from frusta.geometry.arrays import Floats, Vector
 from frusta.geometry.depth import stored_depth
 from frusta.geometry.frustum import NEAR, PLANE_NAMES
@@ -61,14 +63,22 @@ def is_mirrored(camera: Camera) -> bool:
 
 
 @np.errstate(all="ignore")
-def trace(camera: Camera, point: Vector, world_from_object: Floats | None = None) -> dict[str, Any]:
+def trace(
+    camera: Camera, point: Vector, world_from_object: ArrayLike | None = None
+) -> dict[str, Any]:
     """One point at every stage from object space to the window.
 
     A lens acts after NDC: it moves `pixel` and `window`, and decides the four sides.
     """
     optics, rules, viewport = camera.optics, camera.rules, camera.viewport
+    if np.shape(point) != (3,):
+        raise InputError(f"point must be three numbers (got shape {np.shape(point)})", "point")
     point_object = np.array([*point, 1.0])
-    world = point_object if world_from_object is None else world_from_object @ point_object
+    world = (
+        point_object
+        if world_from_object is None
+        else model_matrix(world_from_object) @ point_object
+    )
     view = optics.view_from_world @ world
     internal_clip = optics.clip_from_view @ view
     clip = rules.clip_from_internal @ internal_clip

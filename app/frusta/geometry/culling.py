@@ -11,6 +11,7 @@ STATE_NAMES = ("outside", "intersects", "inside")
 _BLOCK = 8192
 
 
+@np.errstate(all="ignore")
 def cull_boxes(outer: Floats, inner: Floats, boxes: Floats, *, exact: bool) -> Bytes:
     """Classify (N, 6) boxes. What is not out of `outer` or wholly in `inner` intersects."""
     states = np.empty(len(boxes), dtype=np.uint8)
@@ -73,6 +74,7 @@ def _silhouette_planes(planes: Floats) -> Floats:
     return np.vstack([along, across])
 
 
+@np.errstate(all="ignore")
 def cull_spheres(outer: Floats, inner: Floats, spheres: Floats, *, exact: bool) -> Bytes:
     """Classify (N, 4) spheres, as `cull_boxes` does boxes."""
     states = np.empty(len(spheres), dtype=np.uint8)

@@ -24,7 +24,10 @@ def clip_depth_at(optics: Optics, distances: Floats) -> tuple[Floats, Floats]:
     w = w_slope * distances + w_offset
     clip_depth = (z_slope * distances + z_offset) / w
     noise = EDGE_SLACK * np.abs(z_offset / w)
-    w = np.where((w > 0) & (clip_depth >= -noise) & (clip_depth <= 1 + EDGE_SLACK), w, np.nan)
+    inside = (w > 0) & (clip_depth >= -noise) & (clip_depth <= 1 + EDGE_SLACK)
+    if optics.box_near is not None:
+        inside &= distances * -scale >= optics.box_near - EDGE_SLACK * abs(optics.box_near)
+    w = np.where(inside, w, np.nan)
     slope = (z_slope * w_offset - z_offset * w_slope) / (w * w)
     return np.where(np.isnan(w), np.nan, np.clip(clip_depth, 0, 1)), slope
 

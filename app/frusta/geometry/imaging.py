@@ -6,7 +6,7 @@ import numpy as np
 
 from frusta.geometry.arrays import BLOCK, Bools, Floats, blocks, positive_or_nan, product
 from frusta.geometry.frustum import NEAR
-from frusta.geometry.optics import EDGE_SLACK, Optics
+from frusta.geometry.optics import EDGE_SLACK, WIDEST_SLACK, Optics
 from frusta.geometry.transforms import apply_homography
 
 # OpenCV's camera axes from the internal ones, and back.
@@ -31,8 +31,9 @@ def project(optics: Optics, points: Floats, corner_px: float = 0.0) -> Projected
     linear, offset = _rows(optics, shift)
     after_lens = None if optics.lens is None else shift @ optics.pixel_from_distorted
     size_px = np.array([[optics.width_px], [optics.height_px]])
-    low_px, high_px = corner_px - size_px * EDGE_SLACK, corner_px + size_px * (1 + EDGE_SLACK)
     nearest, farthest = _depth_limits(optics)
+    slack, slack_times_w = _side_slack(optics, nearest if offset is None else 0)
+    low_px, high_px = corner_px - size_px * (slack / 2), corner_px + size_px * (1 + slack / 2)
     eye = optics.eye[:, None]
     scratch = np.empty((3, min(count, BLOCK)))
     tests = np.empty((6, scratch.shape[1]), dtype=np.bool_)
@@ -54,8 +55,12 @@ def project(optics: Optics, points: Floats, corner_px: float = 0.0) -> Projected
         uv /= positive_or_nan(w, out=from_eye[0])
         if optics.lens is not None and after_lens is not None:
             apply_homography(after_lens, *optics.lens.distort(*uv), out=uv)
-        np.greater_equal(uv, low_px, out=passed[:2])
-        np.less_equal(uv, high_px, out=passed[2:4])
+        low, high = low_px, high_px
+        if slack_times_w:
+            more_px = np.divide(size_px * (slack_times_w / 2), w, out=from_eye[:2])
+            low, high = low_px - more_px, np.add(high_px, more_px, out=more_px)
+        np.greater_equal(uv, low, out=passed[:2])
+        np.less_equal(uv, high, out=passed[2:4])
         np.logical_and.reduce(passed, axis=0, out=visible[block])
     return Projected(results[:2].T, results[2], visible)
 
@@ -78,7 +83,20 @@ def _rows(optics: Optics, shift: Floats) -> tuple[Floats, Floats | None]:
     return np.vstack([linear, planes[:, :3]]), constants[:, None]
 
 
+def _side_slack(optics: Optics, least_w: float) -> tuple[float, float]:
+    """How far the sides give way in NDC: a constant, and a part to divide by each point's w.
+
+    Only a camera far from the origin needs the second, which costs time.
+    """
+    blur = optics.eye_rounding * optics.side_gain / optics.view_units_per_world_unit
+    *w_row, w_at_eye = optics.clip_from_view[3].tolist()
+    if not any(w_row):
+        return optics.side_slack + blur * optics.view_units_per_world_unit / abs(w_at_eye), 0
+    if blur < WIDEST_SLACK * least_w:
+        return optics.side_slack + blur / least_w, 0
+    return optics.side_slack, blur
+
+
 def _depth_limits(optics: Optics) -> tuple[float, float]:
-    near, far = optics.near_far
-    noise = 1e-15 * sum(map(abs, optics.eye.tolist()))
+    (near, far), noise = optics.near_far, optics.eye_rounding
     return (near or 0) * (1 - EDGE_SLACK) - noise, (far or np.inf) * (1 + EDGE_SLACK) + noise

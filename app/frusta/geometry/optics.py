@@ -11,10 +11,14 @@ from frusta.geometry.arrays import Floats
 from frusta.geometry.frustum import FAR, NEAR, NO_PLANE
 from frusta.geometry.lens import Lens
 from frusta.geometry.projections import Pinhole, Window
-from frusta.geometry.transforms import apply_homography, transform_points, unit
+from frusta.geometry.transforms import apply_homography, length, transform_points, unit
 
 # "Edges included" has to survive rounding: boundaries give way by this fraction.
 EDGE_SLACK = 1e-12
+# The most that a whole side gives way, where rounding calls for more.
+WIDEST_SLACK = 1e-9
+# What a few operations can lose, as a fraction of the largest number in them.
+_ROUNDING = 1e-15
 OUTLINE_SAMPLES_PER_SIDE = 128
 # Past this tangent (89.994°) a ray counts as sideways, and no frustum holds it.
 _SIDEWAYS = 1e4
@@ -30,6 +34,8 @@ class Optics:
     width_px: int
     height_px: int
     lens: Lens | None = None
+    # An orthographic near plane in view units: beside a distant far one, the matrix rounds it away.
+    box_near: float | None = None
 
     @cached_property
     def clip_from_world(self) -> Floats:
@@ -88,7 +94,30 @@ class Optics:
             return float(f"{offset / slope / scale:.15g}") + 0.0 if slope else None
 
         near, far = crossing(w_slope - z_slope, w_offset - z_offset), crossing(z_slope, z_offset)
+        if self.box_near is not None:
+            near = self.box_near / scale
         return near, far if far is not None and w_offset > w_slope * far * scale else None
+
+    @cached_property
+    def eye_rounding(self) -> float:
+        """How far rounding may move a point that is near the eye, in world units."""
+        return _ROUNDING * sum(map(abs, self.eye.tolist()))
+
+    @cached_property
+    def side_gain(self) -> float:
+        """The most that clip x or y moves against w, for each world unit."""
+        x, y, _, w = np.hypot.reduce(self.clip_from_world[:, :3], axis=1).tolist()
+        return float(max(x, y) + w)
+
+    @cached_property
+    def side_slack(self) -> float:
+        """How far the sides give way in NDC. Rounding grows with a volume's length over width."""
+        *w_row, w_at_eye = self.clip_from_view[3].tolist()
+        if any(w_row):
+            reach_per_w = 1 / (length(w_row) * self.view_units_per_world_unit)
+        else:
+            reach_per_w = max(abs(end or 0) for end in self.near_far) / abs(w_at_eye)
+        return min(EDGE_SLACK + 4 * _ROUNDING * self.side_gain * reach_per_w, WIDEST_SLACK)
 
     @cached_property
     def fov_deg(self) -> tuple[float, float] | None:
@@ -164,6 +193,8 @@ class Optics:
             return np.full((8, 3), np.nan)
         inverse = self.view_from_clip if self.lens is None else np.linalg.inv(self.hull_from_view)
         corners_view = frustum.from_clip(np.asarray(inverse), frustum.CLIP_CORNERS)
+        if self.box_near is not None:
+            corners_view[:4, 2] = -self.box_near
         return transform_points(self.world_from_view, corners_view)
 
     @cached_property
@@ -192,13 +223,23 @@ class Optics:
 
     def _planes_of(self, clip_from_view: Floats | None, clip_planes: Floats) -> Floats:
         matrix = self.clip_from_view if clip_from_view is None else clip_from_view
-        planes = frustum.normalize_planes(clip_planes @ matrix @ self.view_from_world)
+        planes_view = clip_planes @ matrix
+        if self.box_near is not None:
+            planes_view[NEAR] = 0, 0, -1, -self.box_near
+        planes = frustum.normalize_planes(planes_view @ self.view_from_world)
         if clip_from_view is None:
             planes[:NEAR] = NO_PLANE
         return planes
 
     def _slack_planes(self, clip_from_view: Floats | None) -> Floats:
-        planes = self._planes_of(clip_from_view, frustum.CLIP_PLANES * [1, 1, 1, 1 + EDGE_SLACK])
+        clip_planes = frustum.CLIP_PLANES.copy()
+        clip_planes[:NEAR, 3] += self.side_slack
+        clip_planes[NEAR, 3] += 4 * _ROUNDING
+        planes = self._planes_of(clip_from_view, clip_planes)
         from_eye = planes[:, 3] + planes[:, :3] @ self.eye
-        planes[:, 3] += EDGE_SLACK * np.abs(from_eye) + 1e-15 * np.abs(self.eye).sum()
+        planes[:, 3] += EDGE_SLACK * np.abs(from_eye) + self.eye_rounding
+        if self.lens is None:
+            # The caps' corners may be much farther from the eye than the caps are.
+            reach = np.nan_to_num(np.abs(self.corners - self.eye)).reshape(2, -1).max(axis=1)
+            planes[NEAR:, 3] += 4 * _ROUNDING * reach
         return planes

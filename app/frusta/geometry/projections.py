@@ -88,4 +88,8 @@ def pinhole_of(pixel_from_view: Floats) -> Pinhole | None:
     down = unit(down) * math.copysign(1, -down[1])
     fx = float(u_row @ cross(down, forward)) / scale
     fy, skew = float(v_row @ down) / scale, float(u_row @ down) / scale
-    return Pinhole(fx, fy, cx, cy, skew) if fx and fy else None
+    return (
+        Pinhole(fx, fy, cx, cy, skew)
+        if fx and fy and math.isfinite(fx + fy + cx + cy + skew)
+        else None
+    )

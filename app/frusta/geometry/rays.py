@@ -6,6 +6,7 @@ import numpy as np
 
 from frusta.geometry.arrays import BLOCK, Floats, blocks, positive_or_nan, product
 from frusta.geometry.optics import Optics
+from frusta.geometry.transforms import affine
 
 
 class Rays(NamedTuple):
@@ -31,12 +32,22 @@ def unproject(
     origins, directions = np.empty((3, count)), np.empty((3, count))
     points = None if depth is None and clip_depth is None else np.empty((3, count))
     # Homogeneous and measured from the eye: a pixel's points are far + clip_depth·toward_near.
-    from_clip = optics.view_from_clip.copy()
-    from_clip[:3] = optics.world_from_view[:3, :3] @ from_clip[:3]
-    far_from_image = from_clip @ _clip_from_image(optics)
-    toward_near = from_clip[:, 2:3]
+    far_view, toward_view = (
+        optics.view_from_clip @ _clip_from_image(optics),
+        optics.view_from_clip[:, 2:3],
+    )
+    near_view = far_view + toward_view * [0, 0, 1]
+    if optics.box_near is not None:
+        near_view[2] = 0, 0, -optics.box_near
+    turn = affine(optics.world_from_view[:3, :3])
+    far_from_image, near_from_image, toward_near = (
+        turn @ far_view,
+        turn @ near_view,
+        turn @ toward_view,
+    )
     along_from_image = far_from_image[:3] * toward_near[3] - toward_near[:3] * far_from_image[3]
-    near_from_image = far_from_image + toward_near * [0, 0, 1]
+    # A box is measured from its near plane, which is the exact one.
+    base, base_depth = (far_from_image, 0) if optics.box_near is None else (near_from_image, 1)
     w_row, w_at_eye = optics.clip_from_world[3, :3], optics.clip_from_view[3, 3]
     eye = optics.eye[:, None]
     scratch = np.ones((7, min(count, BLOCK)))
@@ -52,14 +63,17 @@ def unproject(
         start = _divided(product(near_from_image, image, rows))
         np.add(start, eye, out=origins[:, block])
         if points is not None and clip_depth is not None:
-            homogeneous = product(far_from_image, image) + toward_near * clip_depth[block]
+            homogeneous = product(base, image) + toward_near * (clip_depth[block] - base_depth)
             points[:, block] = _divided(homogeneous) + eye
         elif points is not None and depth is not None:
+            if (missed := np.isnan(start[0])).any():
+                # A ray may miss an oblique near plane. It still passes the centre of projection.
+                start[:, missed] = toward_near[:3] / toward_near[3]
             travel = (depth[block] - _dots(optics.forward, start)) / _dots(optics.forward, along)
             offset = start + along * travel
             # A perspective camera has no point at or behind its eye.
             w, w_near = (_dots(w_row, each) + w_at_eye for each in (offset, start))
-            exists = (w > 1e-14 * w_near) & np.isfinite(travel)
+            exists = (w > 1e-14 * np.abs(w_near)) & np.isfinite(travel)
             points[:, block] = np.where(exists, offset + eye, np.nan)
     return Rays(origins.T, directions.T, None if points is None else points.T)
 

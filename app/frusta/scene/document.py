@@ -1,5 +1,7 @@
 """The document: the whole state of the page, as undo, links, presets and examples carry it."""
 
+import reprlib
+import sys
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -15,10 +17,11 @@ from frusta.camera.fields import (
     Whole,
     affine_from_rows,
     described,
+    items,
 )
 from frusta.camera.model import Camera
 from frusta.camera.projections import Size
-from frusta.errors import InputError
+from frusta.errors import InputError, printable
 from frusta.geometry import rotations
 from frusta.geometry.arrays import Floats
 from frusta.geometry.depth import DepthFormat
@@ -26,6 +29,7 @@ from frusta.geometry.transforms import affine
 
 VERSION = 1
 MAX_OBJECTS = 256
+MAX_NESTING = 16
 MAX_ASSUMPTIONS = 100
 MAX_PASTE_CHARS = 50_000
 MAX_CITY_BOXES = 50_000
@@ -38,6 +42,24 @@ def _storable(text: str) -> str:
     if "\0" in text:
         raise InputError("text must not hold a NUL character")
     return text
+
+
+def portable(value: Any, depth: int = 0) -> Any:
+    """Free-form JSON, as every parser and writer on its way can carry it."""
+    if depth > MAX_NESTING:
+        raise InputError(f"a value may be nested {MAX_NESTING} deep at most")
+    if isinstance(value, dict):
+        return {portable(key): portable(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [portable(item, depth + 1) for item in value]
+    if isinstance(value, str) and printable(value) != value:
+        raise InputError(f"text must be valid Unicode (got {reprlib.repr(value)})")
+    if isinstance(value, int | float) and not abs(value) < 2**63:
+        if not abs(value) <= sys.float_info.max:
+            raise InputError(f"a number must be finite (got {reprlib.repr(value)})")
+        # JavaScript writes 1e20 out in full, and it is read as an integer.
+        return float(value)
+    return value
 
 
 Label: TypeAlias = Annotated[str, Field(max_length=200), AfterValidator(_storable)]
@@ -153,7 +175,7 @@ class Slider(Model):
 
     kind: Literal["slider"] = "slider"
     label: Label
-    targets: Annotated[tuple[SliderTarget, ...], Field(min_length=1, max_length=8)]
+    targets: Annotated[tuple[SliderTarget, ...], items(1, 8)]
     min: Number
     max: Number
     unit: Label = ""
@@ -162,7 +184,7 @@ class Slider(Model):
 
 class Option(Model):
     label: Label
-    values: Annotated[dict[Path, JsonValue], Field(max_length=16)]
+    values: Annotated[dict[Path, JsonValue], Field(max_length=16), AfterValidator(portable)]
 
 
 class Choice(Model):
@@ -170,7 +192,7 @@ class Choice(Model):
 
     kind: Literal["choice"] = "choice"
     label: Label
-    options: Annotated[tuple[Option, ...], Field(min_length=1, max_length=8)]
+    options: Annotated[tuple[Option, ...], items(1, 8)]
 
 
 class Toggle(Model):
@@ -208,15 +230,17 @@ class Assumption(Model):
     message: Paragraph
     kind: Literal["choice", "number", "size"]
     value: Paragraph | Number | tuple[Size, Size] = Field(description="A size is [width, height].")
-    choices: tuple[AssumptionChoice, ...] = ()
+    choices: Annotated[tuple[AssumptionChoice, ...], Field(fail_fast=True)] = ()
 
 
 class OpenedFiles(Model):
     """What was assumed in opening files, and the means to open them again another way."""
 
-    assumptions: Annotated[tuple[Assumption, ...], Field(max_length=MAX_ASSUMPTIONS)]
+    assumptions: Annotated[tuple[Assumption, ...], items(None, MAX_ASSUMPTIONS)]
     # Those that a person has changed, by key.
-    options: dict[Paragraph, JsonValue] = Field(default_factory=dict)
+    options: Annotated[
+        dict[Paragraph, JsonValue], Field(max_length=10 * MAX_ASSUMPTIONS), AfterValidator(portable)
+    ] = Field(default_factory=dict)
     # The files themselves, unless they are large.
     sources: AssetId | None = None
 
@@ -232,7 +256,7 @@ class Document(Model):
     pasted: Annotated[str, Field(max_length=MAX_PASTE_CHARS), AfterValidator(_storable)] | None = (
         None
     )
-    objects: Annotated[tuple[SceneObject, ...], Field(max_length=MAX_OBJECTS)] = (
+    objects: Annotated[tuple[SceneObject, ...], items(None, MAX_OBJECTS)] = (
         SceneObject(name="Cube"),
     )
     cameras: CameraSetView | None = None
@@ -240,7 +264,7 @@ class Document(Model):
     selection: Selection | None = None
     observer: Observer = Observer()
     display: Display = Display()
-    controls: Annotated[tuple[Control, ...], Field(max_length=12)] = ()
+    controls: Annotated[tuple[Control, ...], items(None, 12)] = ()
 
     @model_validator(mode="before")
     @classmethod

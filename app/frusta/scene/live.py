@@ -3,14 +3,16 @@
 Nothing is kept between turns, so any worker can answer any of them.
 """
 
+import time
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 
-from frusta.camera.fields import Flag, Model, Vec2
+from frusta.camera.fields import Flag, Model, Vec2, items
 from frusta.errors import InputError, problems_of
-from frusta.scene.document import Document
+from frusta.scene.document import Document, portable
 from frusta.scene.edits import Edit
 from frusta.scene.edits.opening import OpenLink, Paste
 from frusta.scene.edits.restating import ChangeForm, not_kept
@@ -21,12 +23,15 @@ from frusta.scene.links import encode_fragment
 from frusta.scene.observer import observer_orbit
 from frusta.scene.staging import stage
 
+# Of this thread's own processor time, so that a busy server drops nothing.
+MAX_EDITING_S = 2.0
+
 
 class Turn(Model):
     document: Document = Field(default_factory=Document)
-    edits: Annotated[tuple[Edit, ...], Field(max_length=64)] = ()
+    edits: Annotated[tuple[Edit, ...], items(None, 64)] = ()
     # Refused values that are still in their fields. Another edit may make them possible.
-    drafts: Values = Field(default_factory=dict)
+    drafts: Annotated[Values, AfterValidator(portable)] = Field(default_factory=dict)
     pointer: Vec2 | None = None
     known_warp: Annotated[str, Field(max_length=64)] | None = None
     want_link: Flag = False
@@ -38,10 +43,15 @@ def play(turn: Turn, library: Library) -> dict[str, Any]:
     document, drafts = turn.document, dict(turn.drafts)
     reasons: dict[str, str] = {}
     notices: list[dict[str, str]] = []
-    for edit in turn.edits:
+    deadline = time.thread_time() + MAX_EDITING_S
+    for number, edit in enumerate(turn.edits):
+        if time.thread_time() > deadline:
+            text = f"These edits took too long: the last {len(turn.edits) - number} were not made"
+            notices.append({"op": edit.op, "level": "error", "text": text})
+            break
         before = document
         if isinstance(edit, SetValues):
-            document = _set(document, edit.values, drafts, reasons)
+            document = _set(document, portable(edit.values), drafts, reasons)
         else:
             try:
                 document = edit.apply(stage(document, library))
@@ -58,7 +68,7 @@ def play(turn: Turn, library: Library) -> dict[str, Any]:
     if document.observer.orbit is None:
         # Once framed, the observer stays put while the camera is edited.
         document = document.replace(observer=document.observer.replace(orbit=observer_orbit(scene)))
-        scene = stage(document, library)
+        scene = replace(scene, document=document)
     return {
         "document": document,
         "frame": frame_of(scene, turn.pointer, turn.known_warp),

@@ -4,7 +4,6 @@ import io
 import math
 import zipfile
 from collections.abc import Mapping
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -27,12 +26,16 @@ def read(body: memoryview) -> NDArray[Any]:
             npy_format.read_array_header_1_0 if major == 1 else npy_format.read_array_header_2_0
         )
         shape, fortran_order, dtype = reader(head)
-    except (ValueError, SyntaxError, TypeError, TokenError) as error:
-        raise InputError(f"the body must be a .npy file, as numpy.save writes ({error})") from None
-    if dtype.kind not in "fiu" or len(shape) != 2 or min(shape) < 0 or shape[1] > 6:
-        raise InputError(f"the array must be 2D and hold numbers (got {dtype} of shape {shape})")
+        shape = tuple(np.array(shape, np.int64).tolist())
+    except Exception as error:  # The header is Python source, and numpy lets any fault in it out.
+        raise InputError(
+            f"the body must be a .npy file, as numpy.save writes ({error!s:.200})"
+        ) from None
+    if dtype.kind not in "fiu" or len(shape) != 2 or shape[0] < 0 or not 2 <= shape[1] <= 6:
+        got = f"{dtype} of shape {shape}"
+        raise InputError(f"the array must hold numbers, in rows of 2 to 6 (got {got})")
     needed, given = math.prod(shape) * dtype.itemsize, len(body) - head.tell()
-    if needed != given or not shape[1]:
+    if needed != given:
         raise InputError(f"an array of shape {shape} takes {needed} bytes (got {given})")
     flat = np.frombuffer(body, dtype, offset=head.tell())
     array = flat.reshape(shape, order="F" if fortran_order else "C")

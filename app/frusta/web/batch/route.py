@@ -1,5 +1,6 @@
 """A route that reads its own body, while FastAPI documents it from the endpoint's signature."""
 
+import codecs
 import inspect
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from typing import Any
@@ -21,7 +22,6 @@ from frusta.web.replies import JsonReply
 NPY, NPZ = "application/x-npy", "application/x-npz"
 MAX_JSON_BYTES = 256 * 2**20
 MAX_NPY_BYTES = 2**30
-MAX_ITEMS = 20_000_000
 
 
 class Arrays(dict[str, Any]):
@@ -50,8 +50,7 @@ class MathRoute(APIRoute):
 
         def answer_npy(body: memoryview, query: dict[str, str]) -> Response:
             array = npy.read(body)
-            if len(array) > MAX_ITEMS:
-                raise TooLargeError(f"a batch may hold {MAX_ITEMS} items (got {len(array)})")
+            json_arrays.check_count(len(array))
             fields = {name: _query_value(name, text) for name, text in query.items()}
             return _streamed(npy.write(endpoint(model.with_array(fields, array))), NPZ)
 
@@ -88,6 +87,8 @@ async def _json_body(request: Request) -> bytearray:
         body += chunk
         if max(declared, len(body)) > MAX_JSON_BYTES:
             raise TooLargeError(f"a JSON body may hold {MAX_JSON_BYTES} bytes; send .npy instead")
+    if body.startswith(codecs.BOM_UTF8):
+        del body[: len(codecs.BOM_UTF8)]
     return body
 
 

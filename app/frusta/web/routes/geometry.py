@@ -7,7 +7,6 @@ from fastapi import APIRouter, Response
 
 import frusta
 from frusta.camera.conventions import CONVENTIONS
-from frusta.camera.fields import affine_from_rows
 from frusta.errors import InputError
 from frusta.web.batch.route import MAX_NPY_BYTES, NPY, NPZ, Arrays, MathRoute
 from frusta.web.replies import JsonReply
@@ -67,8 +66,7 @@ def cull(body: models.CullBody) -> Arrays:
 @_math.post("/trace", response_model=models.TraceReply)
 def trace(body: models.TraceBody) -> dict[str, Any]:
     """One point at every stage from object space to the window."""
-    model = body.world_from_object
-    return frusta.trace(body.camera, body.point, None if model is None else affine_from_rows(model))
+    return frusta.trace(body.camera, body.point, body.world_from_object)
 
 
 @_math.post("/depth", response_model=models.DepthReply, max_body_size=_BATCH["max_body_size"])

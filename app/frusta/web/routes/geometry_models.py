@@ -42,6 +42,8 @@ class _AboutCamera(Model):
 
     @classmethod
     def _holding(cls, fields: dict[str, Any], **arrays: Floats) -> Self:
+        if twice := sorted(fields.keys() & arrays.keys()):
+            raise InputError("is given both in the query and in the array", twice[0])
         return cls.model_validate(fields | {name: [] for name in arrays}).model_copy(update=arrays)
 
 
