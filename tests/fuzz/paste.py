@@ -14,6 +14,7 @@ from frusta.camera.conventions import CONVENTIONS
 from tests.analysis import samples
 from tests.analysis.pasted_cameras import BOX, typical_camera
 from tests.analysis.printers import PRINTERS, glm_form, pair
+from tests.analysis.test_source_code import SOUND
 from tests.cameras import random_camera
 from tests.fuzz.harness import fuzz
 
@@ -38,7 +39,7 @@ def seeds():
     ]
     texts += [*samples.CALLS.values(), camera.model_dump_json(), "fx=500 fy=500 cx=320 cy=240"]
     texts += ["glOrtho(0, 640, 480, 0, -1, 1)", "glFrustum(-1, 1, -0.5, 1, 1, 20)"]
-    return [text.encode() for text in texts]
+    return [text.encode() for text in (*texts, *SOUND)]
 
 
 def check(data):

@@ -151,7 +151,10 @@ def _as_multiplied(rig: Rig, contents: Contents) -> Rig:
         message = "The view and the projection have changed places: each has the other's name."
         fault = Fault("multiplication_order", message, Repair("Exchange the two matrices", right))
         return replace(rig, view=rig.projection, projection=rig.view, known=(fault,))
-    if (product := contents.matrix("combined")) is None:
+    product = contents.matrix("combined")
+    if contents.calls.view_times_projection and not rig.known:
+        product = product or rig.view.times(rig.projection)
+    if product is None or not (product.finite or "combined" in parts):
         return rig
     names = ["projection", "view", "model"][: len(rig.matrices)]
     # Without the model matrix too, and the right orders before the wrong ones.

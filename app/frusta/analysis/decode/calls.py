@@ -2,28 +2,46 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any
+from functools import reduce
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from frusta.analysis.decode.clip import Choice, choice_of, in_clip_space
+from frusta.analysis.decode.clip import Choice, choice_of, forward_z, in_clip_space
 from frusta.analysis.decode.expressions import Names, Value, split_list
-from frusta.analysis.decode.printed import Printed, amount, amounts
+from frusta.analysis.decode.printed import Printed, amount
 from frusta.analysis.decode.rig import Fault, Repair
+from frusta.analysis.decode.view_calls import ORIGIN, aim_of, look_at, step_of, vector
 from frusta.camera.conventions import Convention, DepthRange, convention_of
-from frusta.camera.poses import LookAt
+from frusta.geometry.arrays import Floats
 from frusta.geometry.projections import Window, orthographic, perspective
 
 _MAX_CALLS = 24
-_CALL = re.compile(r"(?<![\w.:])([A-Za-z_][\w.:]*+) ?\(", re.ASCII)
-_KIND = re.compile(r"perspective|frustum|ortho|lookat|lookto|position\.set|up\.set")
+_CALL = re.compile(r"(?<![\w.:])\.?([A-Za-z_][\w.:]*+) ?\(", re.ASCII)
+_STEP = re.compile(r"(?:translate|rotate)[fdm]?$")
+_KIND = re.compile(
+    rf"perspective|frustum|ortho|lookat|lookto|\b(?:position|up|target)\.set$|{_STEP.pattern}"
+)
+# Steps inside an inverse place the camera, and not the world.
+_VIEW = re.compile(r"^(?!.*inv).*view(?!port)", re.IGNORECASE)
+_MATRIX = re.compile(r"view|mat", re.IGNORECASE)
+_DRAWING = re.compile(r"gl(?:PushMatrix|Begin|Draw|utSolid|utWire)")
+_VIEW_TIMES_PROJECTION = re.compile(
+    r"= ?(?:[\w.]{0,20}model\w{0,8} ?\* ?)?[\w.]{0,20}view\w{0,8} ?\* ?[\w.]{0,20}proj", re.I
+)
+_FOV_NAMES = ("fov", "fovy", "fieldofview", "yfov")
+_EYE_NAMES = ("eye", "position", "camerapos", "cameraposition", "pos")
+_TARGET_NAMES = ("target", "center", "lookat")
 _REMARK = re.compile(r"(?<!\S)//(?! ?\d++\s*[,)])[^\n]*+|/\*[^*]{0,200}+\*/|#(?!define)[^\n]*+")
 _FLIP_Y = re.compile(r"\[1\] ?\[1\] ?(?:\*= ?-1|= ?-)")
 _AXIS_SET = re.compile(r"cam\w{0,8}\.position\.([xyz]) ?=")
 _KEYWORD = re.compile(r"^\s*+\w++ ?[=:](?!:)")
-_TAKES_DEGREES = re.compile(r"^glu|camera$|matrix4x4\.perspective$")
+_TAKES_DEGREES = re.compile(r"^glu|camera$|matrix4x4\.perspective$|perspectivem$|projection")
+# Matrix4.Create is OpenTK's, and matrix44 is Pyrr's.
+_OPENGL_DEPTH = re.compile(r"^(?:gl[ufo]|babylon|matrix4x4\.[pof]|matrix4\.create)|matrix44")
 _TAKES_RADIANS = re.compile(r"glm|^xm|^d3dx|mat4|create|[lr]h")
 
 
@@ -41,75 +59,114 @@ class Calls:
     reasons: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     """Arguments whose values the text does not give."""
+    view_times_projection: bool = False
+    """Whether code for column vectors multiplies the two in that order."""
+
+
+class _Call(NamedTuple):
+    name: str
+    """In lower case, without underscores, and with dots for `::`."""
+    sources: list[str]
+    """Its arguments, without the matrix that it fills."""
+    fills: bool
+    in_c: bool
+    start: int
+    end: int
 
 
 def read_calls(text: str, names: Names, stated: Convention | None, aspect: float) -> Calls:
     """`aspect` stands in for one that the text does not give."""
     code, calls = _REMARK.sub(lambda remark: " " * len(remark[0]), text), Calls(text)
-    found = ((m, m[1].lower().replace("_", "").replace("::", ".")) for m in _CALL.finditer(code))
     aim: dict[str, Any] = {}
+    steps: dict[int, Floats | None] = {}
     looks = "lookat"
-    for match, name in islice(((m, n) for m, n in found if _KIND.search(n)), _MAX_CALLS):
-        sources, end = split_list(code, match.end())
-        sources = [_KEYWORD.sub("", source).strip() for source in sources if source.strip()]
-        in_c = "::" in match[1] or name.startswith(("gl", "xm", "d3dx", "matrix4x4."))
-        in_c = in_c and not match[1].startswith("glm.") and "import " not in code
+    for name, sources, fills, in_c, start, end in islice(_find_calls(code, names), _MAX_CALLS):
         values = [names.read(source, truncate=in_c) for source in sources]
-        if "look" in name or name.endswith(".set"):
-            aim |= _aim(name, values)
+        if _STEP.search(name):
+            steps[end] = step_of(name, values)  # By its end, so that an inner call is first.
+        elif "look" in name or name.endswith(".set"):
+            aim |= aim_of(name, values)
             looks = name if "look" in name else looks
         elif calls.projection is None:
             meant = [names.read(source) for source in sources]
-            rules = _clip_space(name, len(values), code, stated, calls)
+            rules = _clip_space(name, fills, code, stated, calls)
             _projection(calls, name, values, meant, rules, aspect)
         else:
             continue
-        skip = int(len(values) in (5, 7, 10) or ("look" in name and len(values) == 4))
-        pairs = list(zip(sources, values, strict=True))[skip:]
+        pairs = zip(sources, values, strict=True)
         calls.unknown += [source[:40] for source, value in pairs if value is None]
-        calls.rest = calls.rest[: match.end()] + " " * (end - match.end()) + calls.rest[end:]
+        calls.rest = calls.rest[:start] + " " * (end - start) + calls.rest[end:]
 
-    if calls.projection is None and names.number("fov", "fovy", "fieldofview", "yfov"):
-        keys = (("fov", "fovy", "fieldofview", "yfov"), ("aspect", "aspectratio"))
-        values = [names.number(*key) for key in (*keys, ("near", "znear"), ("far", "zfar"))]
-        rules = _clip_space("perspective", 4, code, stated, calls)
+    if calls.projection is None and names.number(*_FOV_NAMES):
+        keys = (_FOV_NAMES, ("aspect", "aspectratio"), ("near", "znear"), ("far", "zfar"))
+        values = [names.number(*key) for key in keys]
+        calls.unknown += [key[0] for key in keys[2:] if names.number(*key) is None]
+        rules = _clip_space("perspective", False, code, stated, calls)
         _projection(calls, "perspective", values, values, rules, aspect)
+        if not aim and (eye := vector([names.get(*_EYE_NAMES)])) and any(eye):
+            aim = {"eye": eye, "target": vector([names.get(*_TARGET_NAMES)]) or ORIGIN}
+            aim["up"] = vector([names.get("up")])
+            calls.unknown += [] if names.get(*_TARGET_NAMES) else ["the target"]
     if calls.projection is not None and _FLIP_Y.search(code):
         _flip_y(calls)
     if axes := {
         m[1]: names.read(split_list(code, m.end(), ";\n")[0][0])
         for m in islice(_AXIS_SET.finditer(code), 3)
     }:
-        aim.setdefault("eye", _vector([axes.get(axis, 0) for axis in "xyz"]))
-    if not aim.get("target") and (target := _vector([names.get("target", "center", "lookat")])):
-        eye = _vector([names.get("eye", "position", "camerapos", "pos")])
-        aim = {"eye": eye, "target": target, "up": _vector([names.get("up")])} | aim
+        aim.setdefault("eye", vector([axes.get(axis, 0) for axis in "xyz"]))
+    if not aim.get("target") and (target := vector([names.get(*_TARGET_NAMES)])):
+        eye = vector([names.get(*_EYE_NAMES)])
+        aim = {"eye": eye, "target": target, "up": vector([names.get("up")])} | aim
     if aim.get("eye"):
         _look_at(calls, aim, looks, code, stated)
+    elif known := [step for _, step in sorted(steps.items()) if step is not None]:
+        calls.view = Printed.computed(reduce(np.matmul, known))
+        calls.reasons.append("The view comes from calls that translate and rotate it.")
+    calls.view_times_projection = "glm" in code and _VIEW_TIMES_PROJECTION.search(code) is not None
     return calls
 
 
-def _vector(values: list[Value]) -> tuple[float, ...] | None:
-    parts = values[0] if values and isinstance(values[0], tuple) else values
-    usable = [float(v) for v in parts if isinstance(v, int | float) and abs(v) < 1e30]
-    return tuple(usable) if len(usable) == len(parts) == 3 else None
+def _find_calls(code: str, names: Names) -> Iterator[_Call]:
+    # From there on, fixed-function code moves its objects and not the camera.
+    drawing = match.start() if (match := _DRAWING.search(code)) else len(code)
+    found = ((m, m[1].lower().replace("_", "").replace("::", ".")) for m in _CALL.finditer(code))
+    for match, name in islice(((m, n) for m, n in found if _KIND.search(n)), 4 * _MAX_CALLS):
+        sources, end = split_list(code, match.end())
+        sources = [_KEYWORD.sub("", source).strip() for source in sources if source.strip()]
+        count = len(sources)
+        if _STEP.search(name):
+            before = code[max(match.start() - 60, 0) : match.end()]
+            subject = re.split("[;\n]", before)[-1] + "".join(sources[:1])
+            fixed_function = re.fullmatch("gl(translate|rotate)[fd]", name)
+            if not (match.start() < drawing if fixed_function else _VIEW.search(subject)):
+                continue
+            matrices = takewhile(lambda source: names.read(source) is None, sources[:-1])
+            sources = sources[sum(bool(_MATRIX.search(source)) for source in matrices) :]
+        if name.startswith("matrix.") and name.endswith("m"):  # Android: an array and an offset.
+            sources = sources[1 if _STEP.search(name) else 2 :]
+        elif match[1].startswith("glm_"):
+            sources = sources[:-1]
+        elif _fills_its_first(name, len(sources)) and names.read(sources[0]) is None:
+            sources = sources[1:]
+        in_c = "::" in match[1] or name.startswith(("gl", "xm", "d3dx", "matrix4x4."))
+        in_c = in_c and not match[1].startswith("glm.") and "import " not in code
+        yield _Call(name, sources, len(sources) < count, in_c, match.end(), end)
 
 
-def _aim(name: str, values: list[Value]) -> dict[str, Any]:
-    if len(values) in (4, 10):  # The first is the matrix to fill.
-        values = values[1:]
-    step = 1 if any(isinstance(value, tuple) for value in values) else 3
-    vectors = [_vector(values[i : i + step]) for i in range(0, len(values), step)]
-    if name.endswith(".set"):
-        key = "up" if name.endswith("up.set") else "eye"
-        return {key: vectors[0]} if vectors and "cam" in name else {}
-    if len(vectors) == 1:
-        return {"target": vectors[0]}
-    if len(vectors) != 3 or vectors[0] is None or vectors[1] is None:
-        return {}
-    eye, target = vectors[0], vectors[1]
-    target = tuple(np.add(eye, target).tolist()) if "lookto" in name else target
-    return {"eye": eye, "target": target, "up": vectors[2]}
+def _fills_its_first(name: str, count: int) -> bool:
+    if "look" in name:
+        return count in (4, 10)
+    return not _STEP.search(name) and count - 1 in _argument_counts(name)
+
+
+def _argument_counts(name: str) -> tuple[int, ...]:
+    if "glm.perspectivefov" in name:
+        return (5,)
+    return (3,) if "infinite" in name else (4,) if _is_by_fov(name) else (6, 4)
+
+
+def _is_by_fov(name: str) -> bool:
+    return "perspective" in name and "offcenter" not in name
 
 
 def _is_left_handed(name: str, code: str) -> bool:
@@ -118,16 +175,16 @@ def _is_left_handed(name: str, code: str) -> bool:
 
 
 def _clip_space(
-    name: str, count: int, code: str, stated: Convention | None, calls: Calls
+    name: str, fills: bool, code: str, stated: Convention | None, calls: Calls
 ) -> Convention:
     """The axes and depth range of the matrix that this function makes."""
     depth: DepthRange = "-1..1"
-    if name.endswith(("no", "rhgl")) or re.match(r"gl[ufo]|babylon|matrix4x4\.[pof]", name):
+    if name.endswith(("no", "rhgl")) or _OPENGL_DEPTH.search(name):
         pass
     elif (
         (re.search(r"zo$|^xm|^d3dx|create|[lr]h$", name) and ("glm" not in name or "zo" in name))
         or "GLM_FORCE_DEPTH_ZERO_TO_ONE" in code
-        or (name == "mat4.perspective" and count == 4)
+        or (name == "mat4.perspective" and not fills)
     ):
         depth = "0..1"
     elif stated and stated.depth == "0..1":
@@ -149,15 +206,11 @@ def _projection(
     rules: Convention,
     aspect: float,
 ) -> None:
-    by_fov = "perspective" in name and "offcenter" not in name
-    counts = (3,) if "infinite" in name else (4,) if by_fov else (6, 4)
-    counts = (5,) if "glm.perspectivefov" in name else counts
-    if given and given[0] is None and len(given) - 1 in counts:  # The matrix to fill.
-        given, meant = given[1:], meant[1:]
+    counts = _argument_counts(name)
     if len(given) not in counts or any(isinstance(value, tuple) for value in (*given, *meant)):
         return
     numbers: list[Any] = [np.float64(v) if isinstance(v, int | float) else None for v in given]
-    if by_fov:
+    if _is_by_fov(name):
         ratio: Any = meant[1]
         if len(numbers) == 5:
             sized = numbers[1] is not None and numbers[2] is not None
@@ -190,7 +243,7 @@ def _perspective(
     near: float,
     far: float,
 ) -> None:
-    def matrix(fov_rad: float, ratio: float, near: float) -> Printed:
+    def matrix(fov_rad: float, ratio: float, near: float, far: float) -> Printed:
         half = np.tan(fov_rad / 2)
         window = Window.centred(half * ratio, half)
         internal = perspective(window, np.float64(near), None if far == np.inf else far)
@@ -201,12 +254,17 @@ def _perspective(
         not _TAKES_RADIANS.search(name) and fov > 3.2
     )
     fov_rad, (used, ratio) = np.radians(fov) if in_degrees else fov, ratios
-    calls.projection = matrix(fov_rad, used, near)
+    calls.projection = matrix(fov_rad, used, near, far)
     faults = []
     if not in_degrees and math.pi < fov < 180:
         message = f"The fov of {fov:g} is in degrees, and this function takes radians."
         faults.append(("angle_units", message, f"Use a fov of {fov:g}°"))
         fov_rad = math.radians(fov)
+    elif not in_degrees and math.degrees(10) < fov < math.degrees(180):
+        meant_deg = amount(math.radians(fov))
+        message = f"The fov is {amount(fov)} radians: {meant_deg}° was converted the wrong way."
+        faults.append(("angle_units", message, f"Use a fov of {meant_deg}°"))
+        fov_rad = math.radians(math.radians(fov))
     if used != ratio and 1 / 20 < ratio < 20:
         message = f"The aspect is an integer division, which gives {used:g}, not {amount(ratio)}."
         faults.append(("aspect", message, f"Use an aspect of {amount(ratio)}"))
@@ -215,7 +273,14 @@ def _perspective(
         message = f"Near is {near:g}. A perspective needs it above 0, or depth is lost."
         near = min(0.1, far / 1000)
         faults.append(("near_far", message, f"Set near to {near:g}"))
-    changes = {"projection": matrix(fov_rad, used, near)}
+    elif far == 0 < near < 1e30:
+        far = 1000 * near
+        faults.append(("near_far", "Far is 0, so depth is lost.", f"Set far to {far:g}"))
+    elif -1e30 < far < near < 0:
+        message = "Near and far are negative: they are distances ahead, not z coordinates."
+        near, far = -near, -far
+        faults.append(("near_far", message, f"Set near to {near:g} and far to {far:g}"))
+    changes = {"projection": matrix(fov_rad, used, near, far)}
     calls.faults += [
         Fault(code, message, Repair(label, changes)) for code, message, label in faults
     ]
@@ -235,28 +300,25 @@ def _flip_y(calls: Calls) -> None:
 def _look_at(
     calls: Calls, aim: dict[str, Any], name: str, code: str, stated: Convention | None
 ) -> None:
-    unsaid = name == "lookat" and stated is not None
-    left_handed = _is_left_handed(name, code)
-    rules = stated if stated and unsaid else convention_of("direct3d" if left_handed else "opengl")
-    eye, up = aim["eye"], aim.get("up")
-    target = aim.get("target") or tuple((eye - rules.world_axes[:, 2]).tolist())
-
-    def matrix(**fields: Any) -> Printed | None:
-        try:
-            return Printed.computed(rules.view_from_internal @ LookAt(**fields).place(rules)[1])
-        except ValueError:
-            return None
-
-    calls.view, calls.distance = matrix(eye=eye, target=target, up=up), math.dist(eye, target)
+    called = convention_of(calls.convention) if calls.convention else None
+    rules = convention_of("direct3d" if _is_left_handed(name, code) else "opengl")
+    names_a_hand = re.search("^gl|[lr]h|handed", name)
+    if stated and name == "lookat":
+        rules = stated
+    elif called and called.handedness < 0 and not names_a_hand:
+        rules = called
+    calls.view, calls.distance, fault = look_at(aim, rules)
     calls.convention = calls.convention or rules.name
     calls.reasons.append("The view comes from an eye and a target.")
-    if calls.view is None:
-        calls.view = Printed.computed(np.full((4, 4), np.nan))
-        if mended := matrix(eye=eye, target=target):
-            way = amounts(np.subtract(target, eye))
-            message = (
-                f"Up {amounts(up or ())} lies along the view direction {way}, "
-                "so the look-at has no right axis and returns NaN or zeros."
-            )
-            repair = Repair("Use an up that is not along the view", {"view": mended})
-            calls.faults.insert(0, Fault("up_along_view", message, repair))
+    # Where the stated API sides with the view, it is the projection that is at fault.
+    opposed = called and forward_z(rules) != forward_z(called) == forward_z(stated or called)
+    if called and opposed and names_a_hand and calls.view.finite:
+        own, other = ("right", "left")[:: int(rules.handedness)]
+        message = (
+            f"The look-at is {own}-handed and the projection {other}-handed, "
+            "so the camera faces away from its target."
+        )
+        repair = Repair(f"Use a {other}-handed look-at", {"view": look_at(aim, called)[0]})
+        fault = Fault("handedness", message, repair)
+    if fault:
+        calls.faults.insert(0, fault)

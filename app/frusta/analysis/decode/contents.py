@@ -74,7 +74,9 @@ def read_contents(text: str, stated: Convention | None, aspect: float) -> Conten
         best = max(best, _contents(others[0], stated, aspect), key=lambda found: found.count)
     if not best.count:
         unknown = ", ".join(dict.fromkeys(best.calls.unknown))
-        cause = f"it gives no value for {unknown}" if unknown else f"{count_numbers(text)} numbers"
+        count = count_numbers(text)
+        numbers = f"{count} number{'s' * (count != 1)}"
+        cause = f"it gives no value for {unknown}" if unknown else numbers
         raise InputError(
             f"no camera found in the text ({cause[:200]}); paste a 4x4, 3x4 or 3x3 matrix, or a "
             "call such as gluPerspective(60, 1.5, 0.1, 100)",

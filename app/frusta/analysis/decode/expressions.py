@@ -41,7 +41,7 @@ _REWRITES = [
     for pattern, replacement in (
         (rf"\(\s*{_REAL}\s*\)|static_cast<\w++>", "~"),
         (r"\b([\w.]++) as f\d\d", r"~\1"),
-        (r"\bnew |<\w++>|&|\.0?_?f(?:32|64)(?=\.)", ""),
+        (r"\bnew |<\w++>|&|\.into\(\)|\(vec3\)(?=\{)|\.0?_?f(?:32|64)(?=\.)", ""),
         (r"::|->", "."),
         (r"(?<=\w)\{", "(["),
         (r"\{", "(["),
@@ -150,7 +150,7 @@ class Names:
             case ast.Call(func=ast.Attribute(value=receiver, attr="to_radians")):
                 return math.radians(of(receiver))
             case ast.Call(func=function, args=arguments):
-                return _called(_key(ast.unparse(function)), [of(item) for item in arguments])
+                return _called(ast.unparse(function), [of(item) for item in arguments])
         return None
 
 
@@ -169,12 +169,17 @@ def _combined(op: type, a: Any, b: Any) -> Any:
     return result if abs(result) < 2**53 else float(result)
 
 
-def _called(name: str, arguments: list[Any]) -> Any:
+def _called(spelled: str, arguments: list[Any]) -> Any:
+    name = _key(spelled)
     last = name.rpartition(".")[2]
     if not arguments:
         return (_CONSTANTS | _VECTORS).get(last)
-    if re.search("rad(ians?)?$", last):
+    if re.search(r"(?<!\w)Rad$", spelled):  # cgmath's types name the unit that they are given.
+        return arguments[0]
+    if re.search("rad(ians?)?$|^deg$", last):
         return math.radians(arguments[0])
+    if re.search("deg(rees?)?$", last):
+        return math.degrees(arguments[0])
     if re.fullmatch(f"{_REAL}|f32|f64", last, re.I):
         return float(arguments[0])
     if re.search("vec|point|float3|array|tensor", name):

@@ -43,6 +43,7 @@ _SPELLINGS = _rules(
 )
 _NOT_DATA = _rules(
     (r"grad_fn=<\w++>|\b0x[\da-fA-F]++|\$\d++|\b[1-4] ?x ?[1-4]\b|shape=\([\d, ]{1,12}\)", " "),
+    (r"(?<=\w)<(?:float, ?)?[2-4],[\w ,:()]{1,40}>", " "),
     (r"\[\d{1,3}\]|\[\d, ?\d\]|(?<=Array)\(\d++\)|(?<!\w)\(\d\d?\)(?= ?[\[{])", " "),
     (r"""(?<![\w.,-])\d\d?["']? ?:|(?i:\b(row|col|column) \d(?=[:=]| [\[({=]))""", r"\1 "),
     # A debugger shows each part of a GLM vector under three names.

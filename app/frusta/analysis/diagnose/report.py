@@ -78,8 +78,9 @@ def diagnose(
     bounds = np.asarray(box, dtype=np.float64)
     if (bounds[:3] > bounds[3:]).any():
         raise InputError(f"a box's min must not exceed its max (got {bounds.tolist()})", "box")
+    lacks = None
     if text is not None:
-        rig, unknowns = _from_text(text, convention, viewport, camera)
+        rig, unknowns, lacks = _from_text(text, convention, viewport, camera)
     elif camera is not None:
         rig, unknowns = Rig.of(camera), list(UNKNOWNS)
     else:
@@ -118,21 +119,22 @@ def diagnose(
                 fixes += islice(_fixes(excuse.label, excused, placed(excused), rig), 1)
     elif sight and not sight.clear:
         fixes += _fixes("", rig, sight.box, rig)
-    return Diagnosis(visible, _summary(checks, visible), checks, fixes, unknowns)
+    return Diagnosis(visible, _summary(checks, visible, lacks), checks, fixes, unknowns)
 
 
 def _from_text(
     text: str, convention: Choice | None, viewport: Viewport | None, camera: Camera | None
-) -> tuple[Rig, list[str]]:
-    """The rig to check, and what cannot be known about it."""
+) -> tuple[Rig, list[str], str | None]:
+    """The rig to check, what cannot be known about it, and the part that is only a stand-in."""
     paste = read_paste(text, convention, viewport or (camera.viewport if camera else None), camera)
     rig, unknowns = _chosen(paste, camera), list(UNKNOWNS)
-    if paste.lacks and camera is None:
-        unknowns.insert(0, f"The {paste.lacks}: the text has none, so a plain one stands in.")
+    unknowns[:0] = (item.message for item in paste.findings if item.code == "unknown_value")
+    if lacks := paste.lacks if camera is None else None:
+        unknowns.insert(0, f"The {lacks}: the text has none, so a plain one stands in.")
     if convention is None:
         rules = rig.rules
         unknowns.append(f"Your API: the numbers suggest {rules.label}, with depth {rules.depth}.")
-    return rig, unknowns
+    return rig, unknowns, lacks
 
 
 def _chosen(paste: Paste, camera: Camera | None) -> Rig:
@@ -199,8 +201,10 @@ def _joined(labels: list[str]) -> str:
     return ", then ".join([first, *(label[0].lower() + label[1:] for label in rest)])
 
 
-def _summary(checks: list[Check], visible: bool) -> str:
+def _summary(checks: list[Check], visible: bool, lacks: str | None) -> str:
     failure = next((check for check in checks if not check.passed), None)
+    if failure is None and lacks:
+        return f"No fault shows, but the text gives no {lacks}: paste that too."
     if failure is None:
         return "The camera is sound and the box is in view, so look outside the matrices."
     sentence = failure.message.split(". ")[0].rstrip(".")

@@ -1,0 +1,91 @@
+"""Cameras pasted as the code that makes them, in the ways that tutorials write it."""
+
+import numpy as np
+import pytest
+
+from frusta.analysis.decode.readings import decode
+from frusta.analysis.diagnose.report import diagnose
+
+BOX = [-1, -1, -1, 1, 1, 1]
+GLU = "gluPerspective(50, 1.5, 1, 20);"
+LOOK = "view = glm::lookAt(glm::vec3(0, 0, 5), glm::vec3(0), glm::vec3(0, 1, 0));"
+
+
+def glm(fov="glm::radians(50.f)", planes="1.f, 20.f", name="perspective"):
+    return f"proj = glm::{name}({fov}, 1.5f, {planes});"
+
+
+# Each has a fov of 50°, OpenGL's depth from 1 to 20, and looks at the origin from this eye.
+SOUND = {
+    f"{glm()} {LOOK} mvp = proj * view * model;": (0, 0, 5),
+    f"{glm()} model = glm::translate(model, glm::vec3(9)); "
+    "view = glm::translate(view, glm::vec3(0, 0, -5));": (0, 0, 5),
+    f"{glm()} view = glm::rotate(glm::translate(glm::mat4(1), glm::vec3(0, 0, -5)), "
+    "glm::radians(90.f), glm::vec3(0, 1, 0));": (-5, 0, 0),
+    f"{GLU} glTranslatef(0, 0, -5); glRotatef(90, 0, 1, 0); "
+    "glPushMatrix(); glTranslatef(7, 0, 0);": (-5, 0, 0),
+    "mat4.perspective(p, 50 * Math.PI / 180, 1.5, 1, 20); "
+    "mat4.translate(modelView, modelView, [0, 0, -5]);": (0, 0, 5),
+    "new Matrix4f().perspective((float) Math.toRadians(50), 1.5f, 1, 20)\n"
+    " .lookAt(3, 2, 5, 0, 0, 0, 0, 1, 0);": (3, 2, 5),
+    "Matrix.perspectiveM(p, 0, 50, 1.5f, 1, 20); "
+    "Matrix.setLookAtM(v, 0, 3, 2, 5, 0, 0, 0, 0, 1, 0);": (3, 2, 5),
+    "glm_perspective(glm_rad(50), 1.5f, 1, 20, p); "
+    "glm_lookat((vec3){3, 2, 5}, (vec3){0, 0, 0}, (vec3){0, 1, 0}, v);": (3, 2, 5),
+    "cgmath::perspective(Deg(50.0), 1.5, 1.0, 20.0); Matrix4::look_at_rh("
+    "(3.0, 2.0, 5.0).into(), (0.0, 0.0, 0.0).into(), Vector3::unit_y());": (3, 2, 5),
+    "Matrix4.CreatePerspectiveFieldOfView(MathHelper.DegreesToRadians(50), 1.5f, 1, 20); "
+    "Matrix4.LookAt(new Vector3(3, 2, 5), Vector3.Zero, Vector3.UnitY);": (3, 2, 5),
+    "matrix44.create_perspective_projection(50, 1.5, 1, 20)\n"
+    "matrix44.create_look_at([3, 2, 5], [0, 0, 0], [0, 1, 0])": (3, 2, 5),
+    "new THREE.PerspectiveCamera(50, 1.5, 1, 20); camera.position.set(3, 2, 5); "
+    "camera.lookAt(scene.position);": (3, 2, 5),
+    "<Canvas camera={{ position: [3, 2, 5], fov: 50, near: 1, far: 20 }}>": (3, 2, 5),
+    f"{GLU}\n-\tview\t{{...}}\tglm::mat<4,4,float,0>\n"
+    + "".join(
+        f"+\t[{i}]\t{{x={x:.8f} y={y:.8f} z={z:.8f} w={w:.8f}}}\tglm::vec<4,float,0>\n"
+        for i, (x, y, z, w) in enumerate([*np.eye(4)[:3], (0, 0, -5, 1)])
+    ): (0, 0, 5),
+}
+
+
+@pytest.mark.parametrize(("text", "eye"), SOUND.items())
+def test_sound_code_gives_its_camera_and_no_alarm(text, eye):
+    camera = decode(text).readings[0].camera
+    assert camera.rules.depth == "-1..1"
+    assert camera.optics.eye == pytest.approx(eye)
+    assert camera.optics.fov_deg[1] == pytest.approx(50)
+    assert camera.optics.near_far == pytest.approx((1, 20))
+    assert camera.view_from_world[:2, 3] == pytest.approx([0, 0])
+    assert diagnose(BOX, text=text).summary.startswith("The camera is sound")
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "fix"),
+    [
+        (glm(fov="glm::degrees(50.f)"), "angle_units", "Use a fov of 50°"),
+        (glm(planes="-1.f, -20.f"), "near_far", "Set near to 1 and far to 20"),
+        (glm(planes="1.f, 0.f"), "near_far", "Set far to 1000"),
+        (glm(name="perspectiveLH_ZO"), "handedness", "Use a left-handed look-at"),
+        (
+            glm() + "mvp = model * view * proj;",
+            "multiplication_order",
+            "Multiply as projection · view",
+        ),
+    ],
+)
+def test_a_fault_in_code_is_named_first(text, code, fix):
+    diagnosis = diagnose(BOX, text=LOOK + text)
+    assert next(check.code for check in diagnosis.checks if not check.passed) == code
+    assert diagnosis.fixes[0].label == fix
+
+
+def test_half_a_camera_is_not_called_sound():
+    diagnosis = diagnose([-1, -1, -6, 1, 1, -4], text="gluPerspective(50, ratio, 1, 20)")
+    assert "gives no view" in diagnosis.summary
+    assert "no value for ratio" in diagnosis.unknowns[1]
+
+
+def test_a_far_that_is_made_up_is_said_to_be():
+    (finding,) = decode("fov: 50, near: 1").findings
+    assert "no value for far;" in finding.message
