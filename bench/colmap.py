@@ -3,7 +3,6 @@
 import hashlib
 import struct
 import tempfile
-import timeit
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pycolmap
 
+from bench.timing import side_by_side
 from frusta.formats.opening import open_paths
 
 IMAGES, POINTS, TRACK = 2_000, 500_000, 4
@@ -41,23 +41,22 @@ def write_model(folder: Path, images: int, points: int) -> None:
 
 
 def main() -> None:
-    print("images   points  Frusta s  pycolmap s  ratio  µs a point  peak bytes a point")
+    print("images   points Frusta ms pycolmap ms  ratio  µs a point  peak bytes a point")
     for share in (8, 4, 2, 1):
         images, points = IMAGES // share, POINTS // share
         with tempfile.TemporaryDirectory() as folder:
             write_model(Path(folder), images, points)
             load = partial(open_paths, [folder], lambda data: hashlib.sha256(data).hexdigest())
-            ours, theirs = (
-                min(timeit.repeat(call, number=1, repeat=3))
-                for call in (load, partial(pycolmap.Reconstruction, folder))
+            ours, theirs = side_by_side(
+                load, partial(pycolmap.Reconstruction, folder), rounds=3, each=1
             )
             tracemalloc.start()
             load()
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
         print(
-            f"{images:6,} {points:8,} {ours:9.3f} {theirs:11.3f} {ours / theirs:6.2f} "
-            f"{1e6 * ours / points:11.2f} {peak / points:19.0f}"
+            f"{images:6,} {points:8,} {ours:9.1f} {theirs:11.1f} {ours / theirs:6.2f} "
+            f"{1e3 * ours / points:11.2f} {peak / points:19.0f}"
         )
 
 

@@ -1,7 +1,6 @@
 """How long decode and diagnose take, and how quickly junk is refused."""
 
 import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from tempfile import TemporaryDirectory
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from fastapi.testclient import TestClient
 
+from bench.timing import times_ms
 from frusta.camera.model import Camera
 from frusta.scene.document import MAX_PASTE_CHARS
 from frusta.settings import Settings
@@ -33,12 +33,7 @@ def pastes(step: int) -> dict[str, str]:
 
 
 def median_ms(calls: list[Callable[[], object]]) -> float:
-    times = []
-    for call in calls:
-        started = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - started)
-    return 1000 * statistics.median(times)
+    return statistics.median(times_ms(call, 1)[0] for call in calls)
 
 
 def main() -> None:
@@ -54,7 +49,7 @@ def main() -> None:
             for name in texts[0]:
                 decode = median_ms([partial(post, "decode", 200, text=t[name]) for t in texts])
                 calls = [partial(post, "diagnose", 200, text=t[name], box=BOX) for t in texts]
-                print(f"{name:32}{decode:8.1f}{median_ms([*calls]):10.1f}")
+                print(f"{name:32}{decode:8.1f}{median_ms(calls):10.1f}")
             junk = (
                 np.random.default_rng(0).integers(32, 127, 10**6, dtype=np.uint8).tobytes().decode()
             )

@@ -4,14 +4,13 @@ python -m bench.presets [EMPTY_DATABASE_URL EMPTY_DATABASE_URL]; the default is 
 """
 
 import random
-import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 
 from fastapi.testclient import TestClient
 
+from bench.timing import side_by_side
 from frusta.scene.document import Document
 from frusta.scene.links import document_json
 from frusta.settings import Settings
@@ -57,13 +56,7 @@ def main() -> None:
         urls = sys.argv[1:] or [f"sqlite:///{folder}/{name}.db" for name in ("few", "many")]
         few, many = requests_on(urls[0], 100), requests_on(urls[1], 100_000)
         for name in few:
-            seconds: tuple[list[float], ...] = ([], [])
-            for _ in range(100):
-                for request, times in zip((few[name], many[name]), seconds, strict=True):
-                    start = time.perf_counter()
-                    request()
-                    times.append(time.perf_counter() - start)
-            small, large = (1000 * statistics.median(times) for times in seconds)
+            small, large = side_by_side(few[name], many[name], rounds=100, each=1)
             print(f"{name:30} {small:6.2f} ms {large:7.2f} ms {large / small:6.2f}×")
 
 

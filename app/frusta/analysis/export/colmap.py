@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frusta.analysis.export.camera_set import CameraSet
+from frusta.analysis.export.gathering import Gathered
 from frusta.analysis.export.numbers import denoised, tidy
 from frusta.analysis.export.volume import UNSEEN_PX, Volume
 from frusta.geometry.imaging import OPENCV_FROM_VIEW
@@ -12,7 +12,7 @@ from frusta.geometry.transforms import nearest_orthogonal
 _FROM_AFAR = f"a very distant, very long lens stands in, to {UNSEEN_PX} px"
 
 
-def write(cameras: CameraSet) -> dict[str, str]:
+def write(cameras: Gathered) -> dict[str, str]:
     # Kinds that differ only in what COLMAP lacks are one camera there.
     ids: dict[str, int] = {}
     kind_ids = [ids.setdefault(_camera(k.volume, cameras), len(ids) + 1) for k in cameras.kinds]
@@ -38,7 +38,7 @@ def write(cameras: CameraSet) -> dict[str, str]:
     }
 
 
-def _camera(volume: Volume, cameras: CameraSet) -> str:
+def _camera(volume: Volume, cameras: Gathered) -> str:
     cameras.lose("orthographic", not volume.perspective, instead=_FROM_AFAR)
     cameras.lose("mirror", volume.mirrored)
     cameras.lose("skew", volume.skew_px)

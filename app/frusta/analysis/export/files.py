@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from frusta.analysis.export import colmap, gltf, transforms
-from frusta.analysis.export.camera_set import gather
+from frusta.analysis.export.gathering import gather
 from frusta.analysis.export.losses import Loss
 from frusta.camera.model import Camera
 

@@ -7,7 +7,7 @@ always the node's, in glTF's camera axes, whatever that convention is.
 import math
 from typing import Any
 
-from frusta.analysis.export.camera_set import CameraSet, Kind
+from frusta.analysis.export.gathering import Gathered, Kind
 from frusta.analysis.export.json_text import json_text
 from frusta.analysis.export.numbers import denoised, tidy
 from frusta.analysis.export.volume import has_rigid_pose
@@ -19,7 +19,7 @@ from frusta.geometry.rotations import to_quaternion
 from frusta.geometry.transforms import nearest_orthogonal
 
 
-def write(cameras: CameraSet) -> dict[str, str]:
+def write(cameras: Gathered) -> dict[str, str]:
     rotations = denoised(to_quaternion(nearest_orthogonal(cameras.world_from_view[:, :3, :3])))
     eyes = denoised(cameras.world_from_view[:, :3, 3])
     nodes = [
@@ -35,7 +35,7 @@ def write(cameras: CameraSet) -> dict[str, str]:
     return {"cameras.gltf": json_text(content, len(nodes))}
 
 
-def _camera(kind: Kind, cameras: CameraSet) -> dict[str, Any]:
+def _camera(kind: Kind, cameras: Gathered) -> dict[str, Any]:
     volume = kind.volume.unmirrored()
     cameras.lose("image_size")
     cameras.lose("principal_point", not volume.centred)

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from frusta.analysis.export.camera_set import CameraSet, Kind
+from frusta.analysis.export.gathering import Gathered, Kind
 from frusta.analysis.export.json_text import json_text
 from frusta.analysis.export.numbers import denoised, tidy
 
 _TERMS = ("k1", "k2", "p1", "p2", "k3", "k4")
 
 
-def write(cameras: CameraSet) -> dict[str, str]:
+def write(cameras: Gathered) -> dict[str, str]:
     lenses = [_lens(kind, cameras) for kind in cameras.kinds]
     # The top level wins in nerfstudio and the frame in instant-ngp, so no key goes in both.
     first = lenses[0] if lenses else {}
@@ -32,7 +32,7 @@ def write(cameras: CameraSet) -> dict[str, str]:
     return {"transforms.json": json_text({**shared, "frames": frames}, len(frames))}
 
 
-def _lens(kind: Kind, cameras: CameraSet) -> dict[str, Any]:
+def _lens(kind: Kind, cameras: Gathered) -> dict[str, Any]:
     volume = kind.volume
     cameras.lose("skew", volume.skew_px)
     cameras.lose("distortion", volume.has_lens and not volume.distortion)

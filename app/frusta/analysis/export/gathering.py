@@ -22,7 +22,7 @@ class Kind(NamedTuple):
 
 
 @dataclass
-class CameraSet:
+class Gathered:
     label: str
     names: list[str]
     # (N, 4, 4) in the internal convention, rigid but for rounding.
@@ -36,7 +36,7 @@ class CameraSet:
             self.losses[code] = loss(code, self.label, **details)
 
 
-def gather(cameras: Iterable[tuple[str, Camera]], label: str, *, settle: bool) -> CameraSet:
+def gather(cameras: Iterable[tuple[str, Camera]], label: str, *, settle: bool) -> Gathered:
     """`settle` is for formats whose orthographic boxes must be centred and ahead."""
     names, poses, kind_indices = [], bytearray(), []
     kinds: list[Kind] = []
@@ -53,4 +53,4 @@ def gather(cameras: Iterable[tuple[str, Camera]], label: str, *, settle: bool) -
         names.append(printable(name))
         poses += world_from_view.tobytes()
         kind_indices.append(index)
-    return CameraSet(label, names, np.frombuffer(poses).reshape(-1, 4, 4), kind_indices, kinds)
+    return Gathered(label, names, np.frombuffer(poses).reshape(-1, 4, 4), kind_indices, kinds)
