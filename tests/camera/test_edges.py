@@ -55,6 +55,13 @@ def test_a_ray_that_misses_an_oblique_near_plane_still_has_points():
     assert np.isnan(rays.points[1]).all()
 
 
+@pytest.mark.parametrize(("signs", "face"), [([1, 1, -1, 1], "ccw"), ([-1, 1, -1, 1], "cw")])
+def test_reversing_depth_leaves_the_winding(signs, face):
+    matrix = np.diag(signs) @ camera().clip_from_view
+    subject = camera({"type": "matrix", "clip_from_view": matrix.tolist()})
+    assert frusta.describe(subject)["front_face"] == face
+
+
 @pytest.mark.parametrize(
     ("call", "words"),
     [

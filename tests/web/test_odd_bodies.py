@@ -92,6 +92,12 @@ def test_free_form_values_are_carried_or_refused(client, turn, value, status):
     assert post(client, "/live", turn.replace("@", value)).status_code == status
 
 
+def test_the_socket_refuses_nan_in_a_free_form_value(client):
+    with client.websocket_connect("ws://127.0.0.1/api/v1/live") as socket:
+        socket.send_text('{"document": {"opened": {"assumptions": [], "options": {"a": NaN}}}}')
+        assert "finite" in socket.receive_json()["detail"][0]["msg"]
+
+
 def test_edits_stop_when_their_time_is_spent(client, monkeypatch):
     monkeypatch.setattr(live, "MAX_EDITING_S", -1)
     edits = [{"op": "set", "values": {"title": "a"}}] * 3

@@ -27,9 +27,9 @@ def test_schemathesis_finds_nothing(server, tmp_path):
     key = server.post("/api/v1/presets", json={"name": "a", "document": {}}).json()["owner_key"]
     options = {
         "--checks": CHECKS,
-        "--phases": "examples,fuzzing",
+        "--phases": os.environ.get("SCHEMA_PHASES", "examples,fuzzing"),
         "--max-examples": os.environ.get("SCHEMA_EXAMPLES", "15"),
-        "--seed": "1",
+        "--seed": os.environ.get("SCHEMA_SEED", "1"),
         "--suppress-health-check": "all",
         "--header": f"Authorization: Bearer {key}",
     }

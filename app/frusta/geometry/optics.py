@@ -81,7 +81,12 @@ class Optics:
     @property
     def mirrored(self) -> bool:
         """Whether the picture is a mirror image of a right-handed world."""
-        return bool(np.linalg.det(self.clip_from_view) * np.linalg.det(self.view_from_world) < 0)
+        # A perspective is seen from its eye, whichever way depth runs. A box, from its near side.
+        matrix = self.clip_from_view
+        sign = (
+            np.linalg.det(matrix) if self.pinhole is None else -np.linalg.det(matrix[[0, 1, 3], :3])
+        )
+        return bool(sign * np.linalg.det(self.view_from_world) < 0)
 
     @cached_property
     def near_far(self) -> tuple[float | None, float | None]:
@@ -114,10 +119,10 @@ class Optics:
         """How far the sides give way in NDC. Rounding grows with a volume's length over width."""
         *w_row, w_at_eye = self.clip_from_view[3].tolist()
         if any(w_row):
-            reach_per_w = 1 / (length(w_row) * self.view_units_per_world_unit)
+            reach_per_w = 1 / length(w_row) / self.view_units_per_world_unit
         else:
             reach_per_w = max(abs(end or 0) for end in self.near_far) / abs(w_at_eye)
-        return min(EDGE_SLACK + 4 * _ROUNDING * self.side_gain * reach_per_w, WIDEST_SLACK)
+        return min(WIDEST_SLACK, EDGE_SLACK + 4 * _ROUNDING * self.side_gain * reach_per_w)
 
     @cached_property
     def fov_deg(self) -> tuple[float, float] | None:
@@ -226,7 +231,10 @@ class Optics:
         planes_view = clip_planes @ matrix
         if self.box_near is not None:
             planes_view[NEAR] = 0, 0, -1, -self.box_near
-        planes = frustum.normalize_planes(planes_view @ self.view_from_world)
+        # Placed from the eye, as pixels and corners are, so that all three round alike.
+        normals = planes_view[:, :3] @ self.view_from_world[:3, :3]
+        offsets = planes_view[:, 3] - normals @ self.eye
+        planes = frustum.normalize_planes(np.column_stack([normals, offsets]))
         if clip_from_view is None:
             planes[:NEAR] = NO_PLANE
         return planes

@@ -56,9 +56,10 @@ def invert_affine(b_from_a: Floats) -> Floats:
     return affine(linear, -(linear @ b_from_a[:3, 3]))
 
 
+@np.errstate(all="ignore")
 def is_invertible(matrix: Floats) -> bool:
     """Whether a square matrix has a usable inverse, whatever the units of its rows and columns."""
-    if not np.isfinite(matrix).all() or not np.linalg.slogdet(matrix).sign:
+    if not np.isfinite(matrix).all() or not np.isfinite(np.linalg.slogdet(matrix).logabsdet):
         return False
     for axis in (1, 0) * 4:
         largest = np.abs(matrix).max(axis=axis, keepdims=True)
