@@ -10,7 +10,6 @@ import pytest
 
 from frusta.camera.conventions import CONVENTIONS
 from tests.formats.files import COLMAP_TEXT, as_bytes
-from tests.servers import serving
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,23 +23,13 @@ BLOCKS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(
-        "--database", f"sqlite:///{tmp_path_factory.mktemp('docs')}/presets.db"
-    ) as running:
-        yield running
-
-
 @pytest.mark.parametrize(("language", "code"), BLOCKS)
-def test_an_example_runs(server, tmp_path, language, code):
+def test_an_example_runs(site, tmp_path, language, code):
     if language == "json":
         body = json.loads(code)
-        assert server.post(
-            f"/api/v1/{'convert' if 'to' in body else 'camera'}", json=body
-        ).is_success
+        assert site.post(f"/api/v1/{'convert' if 'to' in body else 'camera'}", json=body).is_success
         return
-    code = code.replace("http://127.0.0.1:8000/", server.announced)
+    code = code.replace("http://127.0.0.1:8000/", site.announced)
     for name in re.findall(r"=@([\w.]+)", code):
         (tmp_path / name).write_bytes(as_bytes(COLMAP_TEXT[name]))
     strict_curl = 'set -e; curl() { command curl --fail-with-body --noproxy "*" "$@"; }\n'

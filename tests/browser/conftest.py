@@ -5,15 +5,8 @@ from frusta.scene.document import Document
 from frusta.scene.links import encode_fragment
 from tests import chromium
 from tests.browser.driving import Visit
-from tests.servers import serving
 
 expect.set_options(timeout=15_000)
-
-
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    with serving("--database", f"sqlite:///{tmp_path_factory.mktemp('site')}/presets.db") as server:
-        yield server
 
 
 # Playwright keeps an event loop running, which other modules' tests must not find.

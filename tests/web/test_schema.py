@@ -5,26 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
-from tests.servers import serving
-
 CHECKS = (
     "not_a_server_error,status_code_conformance,"
     "content_type_conformance,response_schema_conformance"
 )
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(
-        "--database", f"sqlite:///{tmp_path_factory.mktemp('schema')}/presets.db"
-    ) as running:
-        yield running
-
-
-def test_schemathesis_finds_nothing(server, tmp_path):
-    key = server.post("/api/v1/presets", json={"name": "a", "document": {}}).json()["owner_key"]
+def test_schemathesis_finds_nothing(site, tmp_path):
+    key = site.post("/api/v1/presets", json={"name": "a", "document": {}}).json()["owner_key"]
     options = {
         "--checks": CHECKS,
         "--phases": os.environ.get("SCHEMA_PHASES", "examples,fuzzing"),
@@ -36,23 +24,23 @@ def test_schemathesis_finds_nothing(server, tmp_path):
     command = [
         Path(sys.executable).with_name("schemathesis"),
         "run",
-        f"{server.announced}openapi.json",
+        f"{site.announced}openapi.json",
     ]
     command += [f"{name}={value}" for name, value in options.items()]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_every_json_body_has_an_example_that_runs(server):
-    document = server.get("/openapi.json").json()
-    saved = server.post("/api/v1/presets", json={"name": "a", "document": {}}).json()
+def test_every_json_body_has_an_example_that_runs(site):
+    document = site.get("/openapi.json").json()
+    saved = site.post("/api/v1/presets", json={"name": "a", "document": {}}).json()
     headers, tried = {"Authorization": f"Bearer {saved['owner_key']}"}, 0
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
                 named = document["components"]["schemas"][body["schema"]["$ref"].rpartition("/")[2]]
                 example = (named | body["schema"]).get("examples", [None])[0]
-                reply = server.request(
+                reply = site.request(
                     method, path.format(id=saved["id"]), json=example, headers=headers
                 )
                 assert reply.is_success, (path, reply.text)

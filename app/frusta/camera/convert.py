@@ -55,7 +55,8 @@ def convert(camera: Camera, to: ConventionChoice, world: World) -> Converted:
         new.clip_from_internal @ old.internal_from_clip,
         1.0 if world == "keep" else old.metres_per_unit / new.metres_per_unit,
     )
-    pose, projection = _pose(camera, change), _projection(camera.projection, change)
+    pose = _pose(camera, change)
+    projection = convert_projection(camera.projection, old, new, change.scale)
     unit = affine(np.eye(3) * change.scale)
     # A perspective camera's w is a length, so its whole clip space takes the new unit.
     clip_scale = change.scale if camera.optics.clip_from_view[3, :3].any() else 1
@@ -118,21 +119,26 @@ def _matrix_pose(pose: MatrixPose, change: _Change) -> Pose:
     return pose.replace(**{name: plain(matrix[: len(rows)])})
 
 
-def _projection(projection: Projection, change: _Change) -> Projection:
+def convert_projection(
+    projection: Projection, old: Convention, new: Convention, scale: float
+) -> Projection:
+    """The same picture in another convention, in a world `scale` times as large."""
     if isinstance(projection, MatrixProjection):
-        matrix = change.clip @ np.array(projection.clip_from_view) @ change.view.T
+        clip = new.clip_from_internal @ old.internal_from_clip
+        view = old.view_from_internal @ new.view_from_internal.T
+        matrix = clip @ np.array(projection.clip_from_view) @ view
         if matrix[3, :3].any():
-            matrix[:, 3] = _scaled(matrix[:, 3], change.scale)
+            matrix[:, 3] = _scaled(matrix[:, 3], scale)
         else:
-            matrix[:, :3] = _scaled(matrix[:, :3], 1 / change.scale)
+            matrix[:, :3] = _scaled(matrix[:, :3], 1 / scale)
         return MatrixProjection(clip_from_view=plain(matrix))
     changes = {
-        name: _scaled(value, change.scale)
+        name: _scaled(value, scale)
         for name in _LENGTHS
         if (value := getattr(projection, name, None)) is not None
     }
     if isinstance(projection, Intrinsics):
-        shift = Decimal(change.new.corner_px - change.old.corner_px)
+        shift = Decimal(new.corner_px - old.corner_px)
         changes["cx"] = float(Decimal(repr(projection.cx)) + shift)
         changes["cy"] = float(Decimal(repr(projection.cy)) + shift)
     return projection.replace(**changes)

@@ -14,7 +14,8 @@ from frusta.errors import InputError
 from frusta.formats.found import Found, check_indices
 from frusta.formats.polygons import triangulated
 from frusta.formats.sources import Source
-from frusta.formats.tables import ragged, records_at, runs, whole
+from frusta.formats.tables import ragged, records_at, whole
+from frusta.geometry.arrays import runs
 
 _TYPES = {
     "char": "b",

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from frusta.formats.tables import runs
-from frusta.geometry.arrays import Floats
+from frusta.geometry.arrays import Floats, runs
 
 # Clipping ears costs a Python step for each corner; past this many in a file, fans have to do.
 _MOST_CLIPPED = 50_000

@@ -73,9 +73,3 @@ def records_at(data: bytes, offsets: NDArray[Any], dtype: DTypeLike) -> NDArray[
         return np.empty(0, dtype)
     windows: NDArray[Any] = sliding_window_view(np.frombuffer(data, np.uint8), size)
     return np.asarray(windows[offsets].view(dtype)[:, 0])
-
-
-def runs(starts: NDArray[Any], counts: NDArray[Any], step: int = 1) -> NDArray[np.intp]:
-    """start, start + step and so on, `count` times, for each start in turn."""
-    before = np.cumsum(counts) - counts
-    return np.asarray(np.repeat(starts - before * step, counts) + np.arange(counts.sum()) * step)

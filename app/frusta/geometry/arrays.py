@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,3 +43,9 @@ def positive_or_nan(values: Floats, out: Floats | None = None) -> Floats:
     bits >>= 63
     bits |= values.view(np.int64)
     return result
+
+
+def runs(starts: NDArray[Any], counts: NDArray[Any], step: int = 1) -> NDArray[np.intp]:
+    """start, start + step and so on, `count` times, for each start in turn."""
+    before = np.cumsum(counts) - counts
+    return np.asarray(np.repeat(starts - before * step, counts) + np.arange(counts.sum()) * step)

@@ -1,7 +1,6 @@
 """The meshes that need no file. Links name them, so their shapes never change."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +18,6 @@ _FACE_COLORS = np.array(
 )
 
 
-@lru_cache(maxsize=16)
 def builtin_mesh(name: str, count: int = 1) -> Mesh:
     """`count` is the number of boxes in the city. All but the F are about a unit across."""
     return _city(count) if name == "city" else _BUILDERS[name]()

@@ -14,11 +14,11 @@ import orjson
 from numpy.typing import NDArray
 
 from frusta.camera.conventions import CONVENTIONS, ConventionChoice, convention_of
+from frusta.camera.convert import convert_projection
 from frusta.camera.fields import Model, affine_from_rows
 from frusta.camera.forms import pose_as
 from frusta.camera.model import Camera
-from frusta.camera.projections import Intrinsics, MatrixProjection, Projection, Viewport
-from frusta.camera.readouts import plain
+from frusta.camera.projections import Projection, Viewport
 from frusta.errors import InputError
 from frusta.geometry.arrays import Bools, Bytes, Floats, Vector
 from frusta.geometry.frustum import CLIP_CORNERS, CLIP_PLANES
@@ -54,24 +54,10 @@ class Body(Model):
 
     def projection_in(self, convention: ConventionChoice, scale: float) -> Projection:
         """The same picture in another convention, in a world `scale` times as large."""
-        old, new, projection = *map(convention_of, (self.convention, convention)), self.projection
+        old, new = convention_of(self.convention), convention_of(convention)
         if old == new and scale == 1:
-            return projection
-        if isinstance(projection, MatrixProjection):
-            internal = self.internal_matrix * [1, 1, 1, scale]
-            matrix = new.clip_from_internal @ internal @ new.view_from_internal.T
-            return MatrixProjection(clip_from_view=plain(matrix))
-        changes = {
-            name: value * scale
-            for name, field in type(projection).model_fields.items()
-            if isinstance(extra := field.json_schema_extra, dict)
-            and extra.get("x-unit") == "length"
-            and (value := getattr(projection, name)) is not None
-        }
-        if isinstance(projection, Intrinsics):
-            shift_px = new.corner_px - old.corner_px
-            changes |= {"cx": projection.cx + shift_px, "cy": projection.cy + shift_px}
-        return projection.replace(**changes)
+            return self.projection
+        return convert_projection(self.projection, old, new, scale)
 
 
 class Glyphs(NamedTuple):

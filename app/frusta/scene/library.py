@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Library:
-    """Assets are named by their content's hash, so nothing here can go stale."""
+    """What a key names never changes, so nothing here can go stale."""
 
     def __init__(self, load_asset: Callable[[str], bytes | None] = lambda _: None) -> None:
         self._load_asset = load_asset
@@ -23,29 +23,42 @@ class Library:
         self._lock = Lock()
 
     def mesh(self, item: SceneObject) -> Mesh:
-        if item.mesh in BUILT_IN_MESHES:
-            return builtin_mesh(item.mesh, item.count if item.mesh == "city" else 1)
-        return self.asset(item.mesh, Mesh.from_bytes)
+        if item.mesh not in BUILT_IN_MESHES:
+            return self.asset(item.mesh, Mesh.from_bytes)
+        count = item.count if item.mesh == "city" else 1
+
+        def build() -> tuple[int, Mesh]:
+            mesh = builtin_mesh(item.mesh, count)
+            return 2 * mesh.positions.nbytes, mesh
+
+        return self._cached((item.mesh, count), build)
 
     def asset(self, asset_id: str, parse: Callable[[bytes], T]) -> T:
         """A stored asset, as `parse` reads it."""
-        key = (asset_id, parse)
-        with self._lock:
-            entry = self._cache.get(key)
-        if entry is None:
+
+        def load() -> tuple[int, T]:
             data = self._load_asset(asset_id)
             if data is None:
                 raise MissingAssetError(asset_id)
-            entry = (len(data), parse(data))
+            return len(data), parse(data)
+
+        return self._cached((asset_id, parse), load)
+
+    def _cached(self, key: tuple[str, object], make: Callable[[], tuple[int, T]]) -> T:
+        """`make` gives the value and about how many bytes it takes."""
+        with self._lock:
+            entry: tuple[int, T] | None = self._cache.get(key)
+            if entry is not None:
+                self._cache.move_to_end(key)
+                return entry[1]
+        entry = make()
         with self._lock:
             self._cache[key] = entry
-            self._cache.move_to_end(key)
             while (
                 len(self._cache) > 1 and sum(size for size, _ in self._cache.values()) > CACHE_BYTES
             ):
                 self._cache.popitem(last=False)
-        value: T = entry[1]
-        return value
+        return entry[1]
 
 
 class MissingAssetError(InputError):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from frusta.geometry.arrays import Bytes, Floats
+from frusta.geometry.arrays import Bytes, Floats, runs
 from frusta.geometry.frustum import CLIP_PLANES
 from frusta.geometry.projections import pixel_from_clip
 
@@ -111,5 +111,4 @@ def _first_pixel_from(coordinates: Floats, size_px: int) -> NDArray[np.intp]:
 
 def _runs(starts: NDArray[Any], lengths: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Many ranges end to end: which range each item is from, and its value."""
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return owner, np.arange(len(owner)) + np.repeat(starts + lengths - np.cumsum(lengths), lengths)
+    return np.repeat(np.arange(len(starts)), lengths), runs(starts, lengths)

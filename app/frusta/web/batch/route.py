@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import orjson
+from anyio import CapacityLimiter, to_thread
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
-from starlette.concurrency import run_in_threadpool
 
 from frusta.errors import InputError, TooLargeError
 from frusta.geometry.culling import STATE_NAMES
@@ -22,6 +22,8 @@ from frusta.web.replies import JsonReply
 NPY, NPZ = "application/x-npy", "application/x-npz"
 MAX_JSON_BYTES = 256 * 2**20
 MAX_NPY_BYTES = 2**30
+# Threads of their own, so that however many arrive, live frames still find one.
+_LONG_BATCHES = CapacityLimiter(2)
 
 
 class Arrays(dict[str, Any]):
@@ -59,13 +61,15 @@ class MathRoute(APIRoute):
             try:
                 if media_type in (NPY, "application/octet-stream") and hasattr(model, "with_array"):
                     data = await _npy_body(request)
-                    return await run_in_threadpool(answer_npy, data, dict(request.query_params))
+                    return await to_thread.run_sync(
+                        answer_npy, data, dict(request.query_params), limiter=_LONG_BATCHES
+                    )
                 if media_type != "application/json":
                     raise InputError(f"Content-Type must be application/json (got {media_type!r})")
                 body = await _json_body(request)
                 if len(body) <= json_arrays.PIECE_BYTES:
                     return answer_json(body)
-                return await run_in_threadpool(answer_json, body)
+                return await to_thread.run_sync(answer_json, body, limiter=_LONG_BATCHES)
             except ValidationError as error:
                 errors = [{**item, "loc": ("body", *item["loc"])} for item in error.errors()]
                 raise RequestValidationError(errors) from None

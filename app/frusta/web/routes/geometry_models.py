@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+from pydantic import BaseModel, Discriminator, Field, Tag
 
 from frusta.camera.batches import CullMethod
 from frusta.camera.fields import LARGEST, AffineRows, Model, Vec3
@@ -10,6 +10,7 @@ from frusta.camera.model import Camera
 from frusta.errors import InputError
 from frusta.geometry.arrays import Floats
 from frusta.geometry.depth import DepthFormat
+from frusta.web.schema import EXAMPLE_CAMERA, Matrix, example
 
 _FAIL_FAST = Field(fail_fast=True)
 # The same rules as `Number`, in a form that pydantic checks without calling Python.
@@ -26,15 +27,9 @@ _Points: TypeAlias = Annotated[list[tuple[_Item, _Item, _Item]], _FAIL_FAST]
 _Spheres: TypeAlias = Annotated[list[tuple[_Item, _Item, _Item, _Item]], _FAIL_FAST]
 _Boxes: TypeAlias = Annotated[list[tuple[_Item, _Item, _Item, _Item, _Item, _Item]], _FAIL_FAST]
 
-EXAMPLE_CAMERA = Camera().model_dump(mode="json")
-
-
-def _example(**fields: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [{"camera": EXAMPLE_CAMERA, **fields}]})
-
 
 class CameraBody(Camera):
-    model_config = ConfigDict(title="Camera", json_schema_extra={"examples": [EXAMPLE_CAMERA]})
+    model_config = example(**EXAMPLE_CAMERA)
 
 
 class _AboutCamera(Model):
@@ -48,7 +43,7 @@ class _AboutCamera(Model):
 
 
 class ProjectBody(_AboutCamera):
-    model_config = _example(points=[[0, 0, 0], [1, 1, -2], [0, 0, 9]])
+    model_config = example(camera=EXAMPLE_CAMERA, points=[[0, 0, 0], [1, 1, -2], [0, 0, 9]])
     points: _Points
 
     @classmethod
@@ -57,7 +52,7 @@ class ProjectBody(_AboutCamera):
 
 
 class UnprojectBody(_AboutCamera):
-    model_config = _example(pixels=[[400, 300], [0, 0]], depth=[5, 2])
+    model_config = example(camera=EXAMPLE_CAMERA, pixels=[[400, 300], [0, 0]], depth=[5, 2])
     pixels: _Pixels
     depth: _OneOrEach | None = Field(None, description="One for all pixels, or one for each.")
     buffer_depth: _OneOrEach | None = Field(None, description="0..1, as a depth buffer holds it.")
@@ -73,7 +68,9 @@ class UnprojectBody(_AboutCamera):
 
 
 class CullBody(_AboutCamera):
-    model_config = _example(boxes=[[-1, -1, -1, 1, 1, 1]], spheres=[[0, 0, 5, 1], [50, 0, 0, 1]])
+    model_config = example(
+        camera=EXAMPLE_CAMERA, boxes=[[-1, -1, -1, 1, 1, 1]], spheres=[[0, 0, 5, 1], [50, 0, 0, 1]]
+    )
     boxes: _Boxes | None = Field(None, description="Min xyz, then max xyz.")
     spheres: _Spheres | None = Field(None, description="Centre xyz, then radius.")
     world_from_object: AffineRows | None = None
@@ -85,27 +82,26 @@ class CullBody(_AboutCamera):
 
 
 class TraceBody(_AboutCamera):
-    model_config = _example(point=[1, 1, 0])
+    model_config = example(camera=EXAMPLE_CAMERA, point=[1, 1, 0])
     point: Vec3
     world_from_object: AffineRows | None = None
 
 
 class DepthBody(_AboutCamera):
-    model_config = _example(format="unorm24", distances=[1, 10, 100])
+    model_config = example(camera=EXAMPLE_CAMERA, format="unorm24", distances=[1, 10, 100])
     format: DepthFormat = "unorm24"
     distances: _Items
 
 
 _Vector: TypeAlias = list[float]
-_Matrix: TypeAlias = list[list[float]]
 _State: TypeAlias = Literal["inside", "intersects", "outside"]
 
 
 class CameraReply(BaseModel):
-    view_from_world: _Matrix
-    world_from_view: _Matrix
-    clip_from_view: _Matrix
-    clip_from_world: _Matrix
+    view_from_world: Matrix
+    world_from_view: Matrix
+    clip_from_view: Matrix
+    clip_from_world: Matrix
     eye: _Vector
     right: _Vector
     up: _Vector

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Body, HTTPException, Path, Response, WebSocket, WebSocketDisconnect
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from frusta.camera.fields import Model
@@ -16,6 +16,7 @@ from frusta.scene.live import Turn, play
 from frusta.scene.packing import pack
 from frusta.store import DatabaseSetupError, StoreUnavailableError
 from frusta.web.replies import JsonReply, Refusal, to_json
+from frusta.web.schema import example
 from frusta.web.state import LibraryDep
 
 router = APIRouter(tags=["The page's own calls"])
@@ -76,7 +77,7 @@ def get_mesh(
 
 
 class GlyphsBody(Model):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"cameras": None}]})
+    model_config = example(cameras=None)
     cameras: CameraSetView | None = Field(None, description="The document's `cameras`.")
 
 
