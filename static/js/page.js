@@ -22,9 +22,10 @@ function showDialog(name, given) {
 }
 
 function header() {
-  for (const opener of document.querySelectorAll("[data-dialog]")) {
-    opener.addEventListener("click", () => showDialog(opener.getAttribute("data-dialog") ?? ""));
-  }
+  addEventListener("click", ({ target }) => {
+    const opener = /** @type {Element} */ (target).closest("[data-dialog]");
+    if (opener) showDialog(opener.getAttribute("data-dialog") ?? "");
+  });
   const menu = byId("examples");
   for (const example of menu.querySelectorAll("button")) {
     example.addEventListener("click", () => {
@@ -69,12 +70,14 @@ function acceptPastesAndDrops() {
     const { target, clipboardData } = event;
     const text = clipboardData?.getData("text/plain") ?? "";
     // A number field takes a number; a whole matrix is meant for the page.
-    const inField =
-      target instanceof Element &&
-      target.matches(text.length > 30 ? "textarea, input:not(.number)" : "textarea, input");
+    const many = text.split(/[\s,]+/).length > 3;
+    const fields = `textarea, [type=search], [type=text]${many ? ":not(.number)" : ""}`;
+    const inField = target instanceof Element && target.matches(fields);
     if (inField || !text.trim() || document.querySelector("dialog[open]")) return;
     event.preventDefault();
-    showDialog("paste", text);
+    const fragment = /^https?:\S+\/#(\S+)$/.exec(text.trim())?.[1];
+    if (fragment) session.edit({ op: "open_link", fragment });
+    else showDialog("paste", text);
   });
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;

@@ -151,3 +151,31 @@ def test_changing_convention_keeps_the_picture(visit, console):
     assert "422" in console.pop()
     assert page.camera["eye"] == [20000, 0, 0]
     assert np.abs(page.pixels() - before).mean() < 0.05
+
+
+def test_a_slider_is_added_ranged_and_removed_without_json(visit):
+    page = visit({"title": "Mine"}).press("Sliders…")
+    page.choose("Number", "camera.pose.eye.0").press("Add a slider")
+    page.type("control 1 min", -4).type("control 1 max", 4).type("label", "sideways").keys("Escape")
+    assert page.slide("sideways", 3).camera["eye"][0] == 3
+    assert page.press("Sliders…").press("Remove control 1").document["controls"] == []
+
+
+def test_a_menu_keeps_the_focus_when_its_fields_are_rebuilt(visit):
+    page = visit().example("calibrated")
+    pose = page.document["camera"]["pose"]
+    page.page.get_by_role("combobox", name="distortion").focus()
+    camera = page.keys("ArrowDown").keys("ArrowDown").document["camera"]
+    assert len(camera["projection"]["distortion"]["coefficients"]) == 14
+    assert camera["pose"] == pose
+
+
+@pytest.mark.parametrize(
+    "text", ["gluPerspective(60,1,1,9)", "K = [[800, 0, 320], [0, 800, 240], [0, 0, 1]]"]
+)
+def test_a_projection_pasted_alone_has_a_cube_in_front_of_it(visit, text):
+    page = visit()
+    page.field("near").focus()
+    page.paste(text)
+    page.page.locator(".card").first.click()
+    assert 0.02 < drawn(page.pixels()) < 0.3

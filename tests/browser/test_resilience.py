@@ -27,7 +27,7 @@ WebSocket.prototype.send = function (text) {
 
 def test_an_idle_page_draws_and_sends_nothing(visit):
     page = visit(before=lambda page: page.add_init_script(COUNT_WORK)).keys("x").page
-    page.wait_for_function("() => sessionStorage.length")
+    page.wait_for_timeout(1000)
     work = page.evaluate("() => work")
     page.wait_for_timeout(1500)
     assert page.evaluate("() => work") == work > 0

@@ -153,6 +153,8 @@ def _window(scene: Scene, frustum: Wireframe, guides: Drawing, alpha: float) -> 
     guides.label(
         "note", f"({x + viewport.width}, {y + viewport.height})", opposite + outward, alpha
     )
+    # The axes' names lie outside the image.
+    anchor = anchor._replace(radius=1.1 * anchor.radius)
     if scene.document.observer.view == "free":
         anchor = anchor._replace(axes=anchor.axes @ _FACING)
     return Stage(laid_from_world, anchor)

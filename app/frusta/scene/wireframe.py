@@ -16,6 +16,8 @@ SIDES = ("bottom", "right", "top", "left")
 # A frustum is drawn out to this many times the distance of what it looks at.
 _REACH = 2.0
 _CURVE_SAMPLES = 16
+# How far from the axis a lens's near plane is drawn, in multiples of near.
+_WIDEST_NEAR = 6
 
 
 def loop(points: Floats) -> Floats:
@@ -118,7 +120,12 @@ def _wireframe(optics: Optics, reach: float, seen_from: float) -> Wireframe:
         low = np.where(slope > 0, np.maximum(low, limit), low)
         high = np.where(slope < 0, np.minimum(high, limit), high)
     ends = far + np.where(low <= high, [high, low], np.nan)[..., None] * step
-    near_ring, far_ring = transform_points(optics.world_from_view, ends[..., :3] / ends[..., 3:])
+    rings = ends[..., :3] / ends[..., 3:]
+    if optics.lens is not None:
+        # A fisheye's sideways rays meet the near plane far out, where they would hide the camera.
+        x, y, z = rings[0].T
+        rings[0, :, :2] *= np.minimum(1, _WIDEST_NEAR * np.abs(z) / np.hypot(x, y))[:, None]
+    near_ring, far_ring = transform_points(optics.world_from_view, rings)
     open_near, open_far = bool(high.max() < 1), bool(low.max() > 0)
     return Wireframe(optics, near_ring, far_ring, open_near, open_far, seen_from)
 
@@ -129,7 +136,7 @@ def _border_clip(optics: Optics, reach: float) -> Floats:
         xy = optics.outline[:, : -1 : optics.outline.shape[1] // _CURVE_SAMPLES].reshape(-1, 2)
         # A fisheye's sideways rays would meet the near plane too far out to be drawn at all.
         widest = reach / (3 * (optics.near_far[0] or reach))
-        xy = xy * np.minimum(1, max(widest, 6) / np.hypot(*xy.T))[:, None]
+        xy = xy * np.minimum(1, max(widest, _WIDEST_NEAR) / np.hypot(*xy.T))[:, None]
         ndc = xy @ optics.clip_from_view[:2, :2].T - optics.clip_from_view[:2, 2]
         return np.hstack([ndc, np.tile([0, 1], (len(ndc), 1))])
     corners = CLIP_CORNERS[4:]

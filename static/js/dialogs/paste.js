@@ -1,6 +1,6 @@
 /** @import {Session} from "../state/session.js" */
 /** @import {Json} from "../types.js" */
-import { latest, request } from "../api.js";
+import { call, latest, request } from "../api.js";
 import { boot, button, fill, h, notify, select } from "../dom.js";
 import { afterPause, section, showDialog } from "./dialog.js";
 
@@ -39,11 +39,13 @@ export default function paste(session, _, given = "") {
   /** @param {Json} reading @param {number} rank */
   const card = ({ camera, summary, reasons, world_from_object, corrected }, rank) => {
     const picture = h("img", { alt: "", onload: () => URL.revokeObjectURL(picture.src) });
-    const objects = keep.checked ? session.document.objects : [{ matrix: world_from_object }];
-    request("/preview", { document: { camera, objects }, width: PREVIEW_WIDTH_PX }).then(
-      async (reply) => picture.setAttribute("src", URL.createObjectURL(await reply.blob())),
-      () => picture.remove(),
-    );
+    const edits = [{ op: "paste", keep_scene: keep.checked, camera, world_from_object }];
+    call("/live", { document: session.document, edits })
+      .then(({ document }) => request("/preview", { document, width: PREVIEW_WIDTH_PX }))
+      .then(
+        async (reply) => picture.setAttribute("src", URL.createObjectURL(await reply.blob())),
+        () => picture.remove(),
+      );
     const ranked = answer?.readings.length > 1 && !answer?.readings[1].corrected;
     // A corrected reading has left the text's fault behind.
     const choose = () => take({ camera, world_from_object, text: corrected ? null : text.value });
@@ -97,7 +99,8 @@ export default function paste(session, _, given = "") {
     show();
   });
   const decode = () => {
-    if (text.value.trim())
+    results.hidden = !text.value.trim();
+    if (!results.hidden)
       ask({
         text: text.value.toWellFormed(),
         convention: api.value || undefined,

@@ -32,7 +32,7 @@ export default async function presetsDialog(session) {
   /** @param {string} [id] */
   const save = async (id) => {
     const saved = await presets.save(name.value.trim() || "Untitled", session.document, id);
-    notify(id ? `Saved revision ${saved.revision}` : "Saved");
+    if (!saved.warned) notify(id ? `Saved revision ${saved.revision}` : "Saved");
     await refresh();
   };
 

@@ -62,7 +62,7 @@ export function numberField(session, path, spec, { implied, alsoSet, whole, step
           value !== undefined &&
           withValue(session.drafts[path] ?? session.get(path) ?? implied(), String(index), value);
         session.set(
-          implied ? { [path]: entire || (value ?? null), ...alsoSet } : { [cell]: value },
+          { ...(implied ? { [path]: entire || (value ?? null) } : { [cell]: value }), ...alsoSet },
           gesture,
         );
       },
@@ -188,14 +188,24 @@ export function group(shape, build, className = "fields") {
   let parts = [];
   const update = () => {
     const now = JSON.stringify([shape()]);
+    const { activeElement } = document;
+    const focused = now !== built && element.contains(activeElement) && nameOf(activeElement);
     if (now !== built) {
       built = now;
       parts = build();
       element.replaceChildren(...parts.map((part) => part.element));
     }
     for (const part of parts) part.update();
+    if (!focused) return;
+    const controls = [...element.querySelectorAll("select, button, input")];
+    /** @type {HTMLElement} */ (controls.find((each) => nameOf(each) === focused))?.focus();
   };
   return { element, update };
+}
+
+/** @param {Element | null} control */
+function nameOf(control) {
+  return control?.ariaLabel ?? control?.textContent;
 }
 
 /** Parts that never change their shape. @param {string} className @param {...(Part | HTMLElement)} parts @returns {Part} */

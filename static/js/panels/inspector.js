@@ -41,6 +41,7 @@ export function inspector(session) {
         "fields",
         textField(session, "title", "title", 200),
         textField(session, "description", "description", 4000),
+        h("div", {}, h("button", { type: "button", "data-dialog": "sliders" }, "Sliders…")),
       ),
     ],
   ];
@@ -156,7 +157,11 @@ function lensFields(session, path) {
 /** @param {Session} session */
 function viewportFields(session) {
   const fields = Object.entries(boot.fields.viewport).map(([name, spec]) =>
-    numberField(session, `camera.viewport.${name}`, spec, { whole: true, owner: "viewport" }),
+    numberField(session, `camera.viewport.${name}`, spec, {
+      whole: true,
+      owner: "viewport",
+      alsoSet: { "display.fit_to_pane": false },
+    }),
   );
   const fit = {
     label: "Fit to pane",

@@ -9,6 +9,12 @@ export function objectFields(session) {
     menu.value = "";
     session.edit({ op: "add", mesh });
   });
+  // On a closed menu an arrow key would add the first mesh, and never reach the others.
+  menu.addEventListener("keydown", (event) => {
+    if (!event.key.startsWith("Arrow") || !menu.showPicker) return;
+    event.preventDefault();
+    menu.showPicker();
+  });
   const selected = () => session.confirmed.selection?.object;
   const names = () => session.confirmed.objects.map(({ name, mesh }) => name || mesh.slice(0, 12));
 

@@ -31,7 +31,10 @@ function decades(low, high) {
 export function plot(description, xs, curves, { logY, mark }) {
   const right = WIDTH - (curves[0].label ? 84 : 16);
   const scaled = (/** @type {number} */ y) => (logY ? Math.log10(y) : y);
-  const known = curves.flatMap(({ ys }) => ys.flatMap((y) => (y && y > 1e-30 ? scaled(y) : [])));
+  // At the near plane itself a float is so fine that it would flatten every curve.
+  const known = curves.flatMap(({ ys }) =>
+    ys.slice(1).flatMap((y) => (y && y > 1e-30 ? scaled(y) : [])),
+  );
   const [low, high] =
     logY && known.length
       ? [Math.floor(Math.min(...known)), Math.floor(Math.max(...known)) + 1]

@@ -1,5 +1,6 @@
 /** @import {Session} from "./session.js" */
 import { boot } from "../dom.js";
+import { storage } from "./storage.js";
 
 // Safari refuses more than 100 history calls in 30 seconds.
 const THROTTLE_MS = 350;
@@ -7,16 +8,15 @@ const LAST_DOCUMENT = "frusta.document";
 
 /** Keeps the whole document in the address bar, and opens the links that arrive there. @param {Session} session */
 export function followAddress(session) {
-  let written = location.hash;
+  const tab = storage("sessionStorage");
   let timer = 0;
   let opening = false;
+  let worked = false;
+  /** How many writes are on their way. */
+  let owed = 0;
 
   /** @param {string} fragment */
-  const write = (fragment) => {
-    if (opening) return;
-    written = `#${fragment}`;
-    history.replaceState(null, "", `/${written}`);
-  };
+  const write = (fragment) => opening || history.replaceState(null, "", `/#${fragment}`);
   /** @param {unknown} [gesture] */
   const open = (gesture) => {
     opening = true;
@@ -27,23 +27,35 @@ export function followAddress(session) {
     opening &&= !edits.some((/** @type {{op: string}} */ { op }) => op === "open_link");
     // A damaged link changes nothing, so it stays in the address bar to be mended.
     if (!changed || timer) return;
+    worked = true;
+    owed++;
     timer = window.setTimeout(async () => {
       timer = 0;
       write(await session.fragment());
-      sessionStorage.setItem(
-        LAST_DOCUMENT,
-        JSON.stringify({ written, document: session.confirmed }),
-      );
+      owed--;
     }, THROTTLE_MS);
   });
   addEventListener("hashchange", () => {
-    if (location.hash.length > 1 && location.hash !== written) open();
+    if (location.hash.length > 1) open();
+    else if (boot.preset) session.load(boot.first.document);
+  });
+  addEventListener("pagehide", () => {
+    const ahead = !opening && (owed > 0 || session.backlog > 0);
+    const last = { address: location.href, document: session.document, ahead };
+    tab.set(LAST_DOCUMENT, worked || ahead ? JSON.stringify(last) : "");
   });
 
+  const last = JSON.parse(tab.get(LAST_DOCUMENT) || "null");
+  const reloaded = last?.address === location.href;
   // Work that this tab held before it was sent to another address is one undo away.
-  const last = JSON.parse(sessionStorage.getItem(LAST_DOCUMENT) ?? "null");
-  if (last && last.written !== location.hash)
-    session.history.steps.undo.push({ document: last.document, whole: true });
-  if (location.hash.length > 1) open(null);
+  if (last && !reloaded)
+    session.history.steps.undo.push({
+      document: last.document,
+      opened: last.document,
+      whole: true,
+    });
+  // A reload may come before the address has caught up with the last edit.
+  if (reloaded && last.ahead) session.edit({ op: "load", document: last.document }, null);
+  else if (location.hash.length > 1) open(null);
   else if (!boot.preset) write(boot.first.link ?? "");
 }

@@ -4,7 +4,7 @@ import { same } from "./paths.js";
 const MAX_STEPS = 200;
 
 /** `whole` marks a step that changed the world, and so takes the observer back with it. */
-/** @typedef {{document: Doc, whole: boolean}} Step */
+/** @typedef {{document: Doc, opened: Doc, whole: boolean}} Step */
 
 /** Undo and redo. Looking round and changing tab are not steps. */
 export class History {
@@ -12,6 +12,11 @@ export class History {
   steps = { undo: [], redo: [] };
   /** @type {unknown} */
   #gesture = null;
+
+  /** @param {Doc} opened What reset goes back to: the document as it was opened. */
+  constructor(opened) {
+    this.opened = opened;
+  }
 
   /**
    * The changes of one gesture make one step.
@@ -21,7 +26,10 @@ export class History {
     if (gesture === this.#gesture || same(before, after)) return;
     this.#gesture = gesture;
     this.steps = {
-      undo: [...this.steps.undo.slice(1 - MAX_STEPS), { document: before, whole }],
+      undo: [
+        ...this.steps.undo.slice(1 - MAX_STEPS),
+        { document: before, opened: this.opened, whole },
+      ],
       redo: [],
     };
   }
@@ -31,7 +39,12 @@ export class History {
     const step = this.steps[way].pop();
     if (!step) return current;
     this.#gesture = null;
-    this.steps[way === "undo" ? "redo" : "undo"].push({ document: current, whole: step.whole });
+    this.steps[way === "undo" ? "redo" : "undo"].push({
+      ...step,
+      document: current,
+      opened: this.opened,
+    });
+    this.opened = step.opened;
     if (step.whole) return step.document;
     const display = { ...step.document.display, tab: current.display.tab };
     return { ...step.document, observer: current.observer, display };

@@ -1,23 +1,32 @@
 // The caller's presets, and the key that owns them.
 /** @import {Doc, Json} from "../types.js" */
 import { request } from "../api.js";
-import { boot } from "../dom.js";
+import { boot, notify } from "../dom.js";
+import { storage } from "./storage.js";
 
 const KEY = "frusta.owner_key";
+const kept = storage("localStorage");
+
+/** Whether the key will outlast the page; if not, it says so. @param {string} key */
+function keep(key) {
+  if (kept.set(KEY, key)) return true;
+  notify("This browser will forget your owner key. Copy it from Presets to keep it.", "error");
+  return false;
+}
 
 export const presets = {
   /** The preset that the page shows, and its document as saved. @type {Json | null} */
   current: boot.preset && { ...boot.preset, document: boot.first.document },
 
   get key() {
-    return localStorage.getItem(KEY);
+    return kept.get(KEY) || null;
   },
 
   /** Checks a key from another browser, and keeps it. @param {string} key */
   async adopt(key) {
     if (!/^[\w-]+$/.test(key)) throw new Error("That is not an owner key.");
     await request("/presets?limit=1", undefined, { headers: { Authorization: `Bearer ${key}` } });
-    localStorage.setItem(KEY, key);
+    keep(key);
   },
 
   /** @param {string} path @param {string} method @param {object} [body] */
@@ -34,12 +43,12 @@ export const presets = {
     const saved = await this.send(id ? `/${id}` : "", id ? "PUT" : "POST", body).catch((error) => {
       if (id || error.status !== 401) throw error;
       // This server never issued the key: it is put by, in case its database comes back.
-      localStorage.setItem(`${KEY}.${Date.now()}`, this.key ?? "");
-      localStorage.removeItem(KEY);
+      kept.set(`${KEY}.${Date.now()}`, this.key ?? "");
+      kept.set(KEY, "");
       return this.send("", "POST", body);
     });
-    if (saved.owner_key) localStorage.setItem(KEY, saved.owner_key);
+    const warned = saved.owner_key && !keep(saved.owner_key);
     this.current = { id: saved.id, revision: saved.revision, name, document };
-    return this.current;
+    return { revision: saved.revision, warned };
   },
 };

@@ -1,5 +1,5 @@
 /** @import {Doc, Edit, Frame, Json, Reply, Vec} from "../types.js" */
-import { notify } from "../dom.js";
+import { byId, notify } from "../dom.js";
 import { History } from "./history.js";
 import { Link } from "./link.js";
 import { same, valueAt, withValue } from "./paths.js";
@@ -22,7 +22,6 @@ const LOCAL = new Set(["load", "undo", "redo"]);
  * Events: "change" (document or frame), "reply" (with the turn's notices) and "status".
  */
 export class Session extends EventTarget {
-  history = new History();
   link = new Link();
   online = true;
   /** Refused values, and why, by path. @type {Json} */
@@ -44,6 +43,7 @@ export class Session extends EventTarget {
   /** @param {Reply} first */
   constructor(first) {
     super();
+    this.history = new History(first.document);
     this.confirmed = first.document;
     this.document = first.document;
     this.frame = first.frame;
@@ -85,6 +85,8 @@ export class Session extends EventTarget {
 
   /** @param {Edit} edit @param {unknown} [gesture] */
   edit(edit, gesture = Symbol()) {
+    // What was said of one document does not hold for the next.
+    if (NEW_WORLD.has(edit.op) || LOCAL.has(edit.op)) byId("notices").replaceChildren();
     const last = this.#queue.length > this.#inFlight ? this.#queue.at(-1) : undefined;
     const joined = last?.edit.op === edit.op && last.gesture === gesture && merged(last.edit, edit);
     if (last && joined) last.edit = joined;
@@ -149,7 +151,9 @@ export class Session extends EventTarget {
     this.#inFlight = 0;
     if (reply.detail) {
       notify(reply.detail[0].msg, "error");
-      return this.#show();
+      if (!onlyLink) this.#wantLink.push(...waiting);
+      this.#show();
+      return this.#emit("reply", { edits, changed: false, refused: true, notices: [] });
     }
     for (const resolve of waiting) resolve(reply.link ?? "");
     if (onlyLink) return;

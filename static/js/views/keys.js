@@ -14,8 +14,11 @@ export function followKeys(session, views, more) {
   addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const typing = target.matches("textarea, input:is([type=text], [type=search])");
-    if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
-    if (event.ctrlKey || event.metaKey) {
+    // Many keyboards need AltGr or Option for a bracket.
+    const composed = event.altKey && "[]".includes(event.key);
+    if (event.altKey && !composed) return;
+    if (event.defaultPrevented || document.querySelector("dialog[open]")) return;
+    if (!composed && (event.ctrlKey || event.metaKey)) {
       const key = event.key.toLowerCase();
       // A field with typing in it has an undo of its own.
       if ((typing && target.dataset.typed) || (key !== "z" && key !== "y")) return;

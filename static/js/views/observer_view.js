@@ -149,10 +149,12 @@ export class ObserverView {
       strokes.faces(frame.body.faces, body);
       strokes.lines([...frame.body.lines, ...this.#selection()], body);
     }
-    if (stage < NDC + 1)
+    // In NDC a wide lens's sides lie far outside the cube, and would flood the pane.
+    const facesEnd = frame.warp ? NDC : NDC + 1;
+    if (stage < facesEnd)
       strokes.faces(
         frame.volume.faces,
-        canvas(volume.rasterFromWorld, Math.min(2 * stage - 1, NDC + 1 - stage)),
+        canvas(volume.rasterFromWorld, Math.min(2 * stage - 1, facesEnd - stage)),
       );
     const ray = frame.pointer
       ? [{ role: "ray", points: frame.pointer.ray.flat(), alphas: [1, 1] }]

@@ -1,5 +1,4 @@
 // What the page and an embed have in common: a session, its two views and their controls.
-/** @import {Doc} from "../types.js" */
 import { capitalised } from "../api.js";
 import { boot, byId, notify, setText } from "../dom.js";
 import { Session } from "../state/session.js";
@@ -16,9 +15,7 @@ export function splitView({ embedded, keys = {} }) {
   const stepStage = pipelineScrubber(session);
   fitViewportToPane(session, views);
 
-  /** What reset goes back to: the document as it was opened. @type {Doc} */
-  let opened = session.confirmed;
-  const reset = () => session.load(opened);
+  const reset = () => session.load(session.history.opened);
   followKeys(session, views, {
     "[": () => stepStage(-1),
     "]": () => stepStage(1),
@@ -43,9 +40,9 @@ export function splitView({ embedded, keys = {} }) {
   };
   session.on("change", show);
   session.on("status", show);
-  session.on("reply", ({ edits, notices }) => {
-    if (edits.some((/** @type {{op: string}} */ { op }) => OPENING.has(op)))
-      opened = session.confirmed;
+  session.on("reply", ({ edits, notices, refused }) => {
+    if (!refused && edits.some((/** @type {{op: string}} */ { op }) => OPENING.has(op)))
+      session.history.opened = session.confirmed;
     for (const { text, level } of notices) notify(capitalised(text), level);
   });
   show();

@@ -154,5 +154,5 @@ export function fitViewportToPane(session, views) {
     session.set({ "camera.viewport.width": width, "camera.viewport.height": height }, null);
   };
   views.addEventListener("resize", fit);
-  session.on("reply", fit);
+  session.on("reply", ({ refused }) => refused || fit());
 }

@@ -2,7 +2,11 @@
 
 from typing import Literal
 
+import numpy as np
+
+from frusta.camera.batches import unproject
 from frusta.camera.fields import AffineRows, Flag, Model
+from frusta.camera.forms import denoised
 from frusta.camera.model import Camera
 from frusta.errors import InputError
 from frusta.scene.document import Document, Index, Reading, SceneObject
@@ -25,7 +29,7 @@ class Paste(Model):
     camera: Camera
     text: str | None = None
     world_from_object: AffineRows | None = None
-    # If not, the camera gets a new document, with a unit cube at the origin.
+    # If not, the camera gets a new document, with a cube to look at.
     keep_scene: Flag = True
 
     def apply(self, scene: Scene) -> Document:
@@ -35,6 +39,9 @@ class Paste(Model):
             objects = objects or [SceneObject(name="Cube")]
             number = document.selection.object if document.selection else 0
             objects[number] = objects[number].replace(matrix=self.world_from_object)
+        elif not self.keep_scene and _has_no_view(self.camera):
+            # The eye would be inside a cube at the origin.
+            objects = [_cube_in_view(self.camera)]
         display = document.display.replace(
             tab="diagnose", fit_to_pane=False, use_model=True, use_view=True, use_projection=True
         )
@@ -46,6 +53,25 @@ class Paste(Model):
             display=display,
             observer=observer,
         )
+
+
+def _has_no_view(camera: Camera) -> bool:
+    """As when a projection is pasted alone. A faulty view keeps its matrix, even the identity."""
+    return camera.pose.type != "matrix" and np.allclose(camera.view_from_world, np.eye(4))
+
+
+def _cube_in_view(camera: Camera) -> SceneObject:
+    near, far = camera.optics.near_far
+    depth = max(5, 5 * (near or 0))
+    if far is not None and depth > far / 2:
+        depth = ((near or 0) + far) / 2
+    size = np.array([camera.viewport.width, camera.viewport.height])
+    points = unproject(camera, size * [[0.5, 0.5], [0.5, 0.75]], depth=depth).points
+    if points is None or not np.isfinite(points).all():
+        return SceneObject(name="Cube")
+    side = float(f"{np.linalg.norm(points[1] - points[0]):.1g}") or 1.0
+    position = denoised(points[0], side * 1e12)
+    return SceneObject(name="Cube", position=position, euler_deg=(25, 35, 0), scale=(side,) * 3)
 
 
 class ChooseCamera(Model):
