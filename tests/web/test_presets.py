@@ -82,7 +82,7 @@ def choice(value):
         ("x" * 201, {}, "200"),
         ("a", {"version": 2}, "newer Frusta"),
         ("a", {"objects": [{"mesh": "0" * 64}]}, "not on this server"),
-        ("a", {"controls": [choice("\ud800")]}, "cannot be written as JSON"),
+        ("a", {"controls": [choice("\ud800")]}, "valid Unicode"),
     ],
 )
 def test_a_wrong_preset_is_refused(client, name, document, message):

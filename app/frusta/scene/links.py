@@ -43,10 +43,7 @@ _Z1_DICTIONARY = (
 
 def document_json(document: Document) -> bytes:
     """The form that links and presets keep: every default written out."""
-    try:
-        data = document.model_dump_json().encode()
-    except ValueError as error:  # A control's values may be any JSON, and nothing else checks them.
-        raise InputError(f"the document cannot be written as JSON: {error}", "document") from None
+    data = document.model_dump_json().encode()
     if len(data) > MAX_DOCUMENT_BYTES:
         raise TooLargeError(
             f"a document may take {MAX_DOCUMENT_BYTES:,} bytes (got {len(data):,})", "document"

@@ -125,7 +125,9 @@ export default async function presetsDialog(session) {
       saving,
       current &&
         key &&
-        button("Update", () => save(current.id), { title: `Add a revision to “${current.name}”` }),
+        button(`Update “${[...current.name].slice(0, 18).join("")}”`, () => save(current.id), {
+          title: `Add a revision to “${current.name}”`,
+        }),
       button(current ? "Save as new" : "Save", () => save(), { class: "primary" }),
     );
     const words = "There are no accounts: a key in this browser owns your presets.";
