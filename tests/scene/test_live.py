@@ -10,6 +10,7 @@ from frusta.camera.forms import POSE_FORMS, PROJECTION_FORMS
 from frusta.scene.document import BUILT_IN_MESHES, Document
 from frusta.scene.examples import examples
 from frusta.scene.library import Library
+from frusta.scene.live import Turn
 from frusta.scene.staging import stage
 from tests.cameras import look_at, perspective
 from tests.turns import setting, turn
@@ -247,3 +248,11 @@ def test_any_edits_leave_a_document_that_draws_and_reopens(name, chosen):
     reply = turn(name, *chosen, pointer=(100, 200), want_link=True)
     assert np.isfinite(np.array(reply["frame"]["camera"]["clip_from_world"], float)).all()
     assert turn({}, {"op": "open_link", "fragment": reply["link"]})["document"] == reply["document"]
+
+
+def test_only_a_drag_in_a_small_scene_is_quick():
+    drag = {"op": "orbit", "yaw_deg": 1, "pitch_deg": 0}
+    assert Turn(document=examples()["city"], edits=[drag, setting({NEAR: 2})]).is_quick
+    assert not Turn(document={"objects": [{"mesh": "0" * 64}]}, edits=[drag]).is_quick
+    assert not Turn(edits=[setting({"objects.0.mesh": "0" * 64})]).is_quick
+    assert not Turn(edits=[{"op": "open_link", "fragment": "z1."}]).is_quick

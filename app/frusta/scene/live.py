@@ -14,6 +14,7 @@ from frusta.camera.fields import Flag, Model, Vec2, items
 from frusta.errors import InputError, problems_of
 from frusta.scene.document import Document, portable
 from frusta.scene.edits import Edit
+from frusta.scene.edits.moving import Move
 from frusta.scene.edits.opening import OpenLink, Paste
 from frusta.scene.edits.restating import ChangeForm, not_kept
 from frusta.scene.edits.values import SetValues, Values, with_values
@@ -35,6 +36,30 @@ class Turn(Model):
     pointer: Vec2 | None = None
     known_warp: Annotated[str, Field(max_length=64)] | None = None
     want_link: Flag = False
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether this is a drag in a small scene: about a millisecond, and no database."""
+        document = self.document
+        small = len(document.objects) <= 8 and sum(item.count for item in document.objects) <= 2500
+        plain = not document.asset_ids and document.camera.optics.lens is None
+        return (
+            small
+            and plain
+            and len(self.edits) <= 4
+            and not self.drafts
+            and all(map(_only_moves, self.edits))
+        )
+
+
+def _only_moves(edit: Edit) -> bool:
+    if isinstance(edit, SetValues):
+        return all(
+            path.startswith("observer.")
+            or (path.startswith("camera.") and isinstance(value, int | float))
+            for path, value in edit.values.items()
+        )
+    return isinstance(edit, Move)
 
 
 @np.errstate(all="ignore")

@@ -20,6 +20,7 @@ from frusta.web.schema import example
 from frusta.web.state import LibraryDep
 
 router = APIRouter(tags=["The page's own calls"])
+_SHORT_MESSAGE_BYTES = 16_384
 _BINARY = "application/octet-stream"
 _PACKED: dict[int | str, dict[str, Any]] = {
     200: {"content": {_BINARY: {}}},
@@ -43,14 +44,21 @@ async def live_socket(socket: WebSocket, library: LibraryDep) -> None:
     try:
         while (message := await socket.receive())["type"] == "websocket.receive":
             body = message.get("text") or message.get("bytes") or ""
-            await socket.send_text(await run_in_threadpool(_answer, body, library))
+            await socket.send_text(await _answer(body, library))
     except WebSocketDisconnect:
         pass
 
 
-def _answer(body: str | bytes, library: Library) -> str:
+async def _answer(body: str | bytes, library: Library) -> str:
+    """Quick work stays on the event loop: threads that take turns at the GIL halve its rate."""
     try:
-        reply = play(Turn.model_validate_json(body), library)
+        if len(body) <= _SHORT_MESSAGE_BYTES:
+            turn = Turn.model_validate_json(body)
+        else:
+            turn = await run_in_threadpool(Turn.model_validate_json, body)
+        reply = (
+            play(turn, library) if turn.is_quick else await run_in_threadpool(play, turn, library)
+        )
     except ValidationError as error:
         reply = {"detail": problems_of(error.errors())}
     except InputError as error:
