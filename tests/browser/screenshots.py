@@ -12,7 +12,7 @@ from tests.servers import serving
 
 IMAGES = Path(__file__).parents[2] / "docs/images"
 SHOTS = {
-    "page": lambda visit: visit.type("near", 165),
+    "page": lambda visit: visit.type("near", 172),
     "pipeline": lambda visit: visit.type("near", 120).type("far", 300).tab("Pipeline").press("NDC"),
     "diagnose": lambda visit: visit.example("black-screen"),
 }

@@ -40,6 +40,8 @@ export function numberGrid(read, { rows, columns } = {}) {
   ]);
   /** @type {Grid | null} */
   let shown = null;
+  /** Columns only grow, so that a drag does not shake the tables. @type {number[]} */
+  const widths = [];
   let timer = 0;
   const update = () => {
     const grid = read();
@@ -54,7 +56,9 @@ export function numberGrid(read, { rows, columns } = {}) {
         const change = before ? Math.abs((grid[i][j] ?? 0) - (before[i][j] ?? 0)) : 0;
         // A whole number is padded to keep its units under those of its column.
         const padded = !/[.e]/.test(text) && texts.some((other) => other[j]?.includes("."));
-        setText(cell, padded ? text + NO_DECIMALS : text);
+        const full = padded ? text + NO_DECIMALS : text;
+        widths[j] = Math.max(widths[j] ?? 0, full.length);
+        setText(cell, full.padStart(widths[j], "\u00a0"));
         cell.className = change > 1e-12 * scales[i] ? "lit" : text === "0" ? "zero" : "";
       }
     }
