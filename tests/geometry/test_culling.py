@@ -107,3 +107,23 @@ def test_a_lens_never_culls_what_it_shows_nor_holds_what_it_does_not(f, model, c
     assert visible[states == 2].all()
     assert (states == 2).sum() > 0.3 * visible.sum() > 0
     assert (frusta.describe(subject)["planes"]["left"] is None) == (model == "fisheye")
+
+
+@pytest.mark.parametrize("model", ["opencv", "fisheye"])
+@pytest.mark.parametrize("centre", [(492, 599), (666, 607)])
+def test_a_fold_that_crosses_the_images_edge_is_culled_soundly(model, centre):
+    distortion = {"model": model, "coefficients": [-800]}
+    subject = camera(
+        {
+            "type": "intrinsics",
+            "fx": 600,
+            "fy": 600,
+            "cx": centre[0],
+            "cy": centre[1],
+            "distortion": distortion,
+        }
+    )
+    points = np.random.default_rng(0).uniform([-0.03, -0.03, -1], [0.03, 0.03, -1], (50_000, 3))
+    visible = frusta.project(subject, points).visible
+    states = frusta.cull_boxes(subject, np.hstack([points, points]))
+    assert visible.any() and (states[visible] > 0).all() and visible[states == 2].all()

@@ -68,6 +68,14 @@ class Lens:
         x[lost], y[lost] = radius * np.cos(direction), radius * np.sin(direction)
         return self._unbend(x, y)
 
+    def fold_ring(self) -> Floats:
+        """(N, 2) ideal points all round, just short of the fold."""
+        direction = np.linspace(0, math.tau, 8 * _FOLD_DIRECTIONS, endpoint=False)
+        radius = self._fold_radius(direction) * (1 - 1e-9)
+        return np.stack(
+            self._unbend(radius * np.cos(direction), radius * np.sin(direction)), axis=1
+        )
+
     def _unbend(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         if not self.fisheye:
             return x, y

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from frusta.geometry import frustum, projections
-from frusta.geometry.arrays import Floats
+from frusta.geometry.arrays import Bools, Floats
 from frusta.geometry.frustum import FAR, NEAR, NO_PLANE
 from frusta.geometry.lens import Lens
 from frusta.geometry.projections import Pinhole, Window
@@ -168,13 +168,18 @@ class Optics:
         """The clip matrix of the smallest frustum that holds all that is visible, if one does."""
         if self.lens is None:
             return self.clip_from_view
-        if not np.abs(self.outline).max() < _SIDEWAYS:
-            return None
         # A curve can bulge between its samples, by at most its second difference over eight.
         bulge = np.pad(
             np.abs(np.diff(self.outline, 2, axis=1)) / 8, ((0, 0), (1, 1), (0, 0)), "edge"
         )
-        low, high = (self.outline - bulge).min(axis=(0, 1)), (self.outline + bulge).max(axis=(0, 1))
+        # The border's samples can be far apart on the fold, so that has samples of its own.
+        fold = self.lens.fold_ring() * [1, -1]
+        shown = self._on_image(fold)
+        fold = fold[shown | np.roll(shown, 1) | np.roll(shown, -1)]
+        edge = np.concatenate([*(self.outline - bulge), *(self.outline + bulge), fold * 1.0001])
+        if not np.abs(edge).max() < _SIDEWAYS:
+            return None
+        low, high = edge.min(axis=0), edge.max(axis=0)
         return self._with_window(Window(low[0], high[0], low[1], high[1]))
 
     @cached_property
@@ -183,8 +188,18 @@ class Optics:
         if self.lens is None:
             return self.clip_from_view
         bottom, right, top, left = np.clip(self.outline, -_SIDEWAYS, _SIDEWAYS)
-        window = Window(left[:, 0].max(), right[:, 0].min(), bottom[:, 1].max(), top[:, 1].min())
-        return self._with_window(Window(*(edge * (1 - 1e-4) for edge in window)))
+        edges = np.array([left[:, 0].max(), right[:, 0].min(), bottom[:, 1].max(), top[:, 1].min()])
+        edges += 1e-4 * (np.repeat([edges[:2].mean(), edges[2:].mean()], 2) - edges)
+        corners = edges[[[0, 2], [1, 2], [1, 3], [0, 3], [0, 2]]]
+        border = np.linspace(corners[:-1], corners[1:], 32).reshape(-1, 2)
+        return self._with_window(Window(*edges)) if self._on_image(border).all() else None
+
+    @np.errstate(all="ignore")
+    def _on_image(self, xy: Floats) -> Bools:
+        """For (N, 2) view points at distance 1, through the lens."""
+        assert self.lens is not None
+        u, v = apply_homography(self.pixel_from_distorted, *self.lens.distort(xy[:, 0], -xy[:, 1]))
+        return np.asarray((u >= 0) & (u <= self.width_px) & (v >= 0) & (v <= self.height_px))
 
     def _with_window(self, window: Window) -> Floats | None:
         if not (window.left < window.right and window.bottom < window.top):

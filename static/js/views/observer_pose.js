@@ -3,7 +3,7 @@
 import { column, dot, matrixOf, plus, transformed, translated } from "../gl/vectors.js";
 
 /** Yaw and pitch. @type {Record<string, number[]>} */
-export const FLAT_VIEWS = { plan: [0, 90], side: [90, 0], front: [0, 0] };
+const FLAT_VIEWS = { plan: [0, 90], side: [90, 0], front: [0, 0] };
 
 /** @typedef {{axes: DOMMatrix, target: Vec, distance: number}} Stand */
 
