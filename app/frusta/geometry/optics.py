@@ -144,8 +144,12 @@ class Optics:
         assert self.lens is not None and self.pinhole is not None
         return self.pinhole.matrix() @ self.lens.sensor_from_distorted()
 
+    @cached_property
+    def _distorted_from_pixel(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.pixel_from_distorted), dtype=np.float64)
+
     def distorted_from_pixels(self, u: Floats, v: Floats) -> tuple[Floats, Floats]:
-        x, y = apply_homography(np.linalg.inv(self.pixel_from_distorted), u, v)
+        x, y = apply_homography(self._distorted_from_pixel, u, v)
         return x, y
 
     @cached_property

@@ -13,7 +13,6 @@ from frusta.camera.forms import POSE_FORMS, PROJECTION_FORMS
 from frusta.camera.poses import Pose
 from frusta.camera.projections import Distortion, Projection, Viewport
 from frusta.locations import STATIC_DIR
-from frusta.scene.builtin_meshes import builtin_mesh
 from frusta.scene.document import BUILT_IN_MESHES, Document, SceneObject
 from frusta.scene.library import Library
 from frusta.scene.live import Turn, play
@@ -29,9 +28,9 @@ _BY_RATIO = ("near", "far")
 def boot_json(document: Document, library: Library, **more: Any) -> Markup:
     """JSON that is safe inside a script element."""
     meshes = {
-        item.mesh: base64.b64encode(builtin_mesh(item.mesh).to_bytes()).decode()
-        for item in document.objects
-        if item.mesh in _INLINE_MESHES
+        name: base64.b64encode(library.mesh(item).to_bytes()).decode()
+        for name, item in {item.mesh: item for item in document.objects}.items()
+        if name in _INLINE_MESHES
     }
     first = play(Turn(document=document, want_link=True), library)
     text = to_json({**_constants(), "first": first, "meshes": meshes, **more}).decode()
