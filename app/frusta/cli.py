@@ -16,7 +16,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import ValidationError
 
-from frusta.errors import InputError, problems_of
+from frusta.errors import InputError, first_problem
 from frusta.scene.links import encode_fragment
 from frusta.settings import Settings
 from frusta.store import DatabaseSetupError, Store, StoreUnavailableError
@@ -146,7 +146,7 @@ def _settings(**options: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
-        problem = problems_of(error.errors())[0]
+        problem = first_problem(error)
         name = str(problem["loc"][0])
         source = f"FRUSTA_{name.upper()}" if options.get(name) is None else f"--{name}"
         raise InputError(f"{source}: {problem['msg']}") from None

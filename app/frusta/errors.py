@@ -5,6 +5,8 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sized
 from typing import Any, TypedDict
 
+from pydantic import ValidationError
+
 MAX_PROBLEMS = 20
 
 
@@ -60,6 +62,10 @@ def problems_of(errors: Iterable[Mapping[str, Any]]) -> list[Problem]:
         if len(problems) == MAX_PROBLEMS:
             break
     return problems
+
+
+def first_problem(error: ValidationError) -> Problem:
+    return problems_of(error.errors())[0]
 
 
 def printable(text: str) -> str:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from frusta.camera.fields import AffineRows, affine_from_rows
 from frusta.camera.model import Camera
-from frusta.errors import InputError, problems_of
+from frusta.errors import InputError, first_problem
 from frusta.geometry import culling, depth, imaging, rays
 from frusta.geometry.arrays import Bytes, Floats
 from frusta.geometry.depth import DepthFormat, stored_depth
@@ -92,7 +92,7 @@ def model_matrix(world_from_object: ArrayLike) -> Floats:
     try:
         return affine_from_rows(_AFFINE_ROWS.validate_python(rows))
     except ValidationError as error:
-        message = problems_of(error.errors())[0]["msg"]
+        message = first_problem(error)["msg"]
         raise InputError(f"world_from_object: {message}", "world_from_object") from None
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 from pydantic import Field, TypeAdapter, ValidationError
 
 from frusta.camera.projections import Fov, Size
-from frusta.errors import InputError, problems_of
+from frusta.errors import InputError, first_problem
 from frusta.formats.sources import Source
 from frusta.scene.document import Assumption, AssumptionChoice
 
@@ -99,7 +99,7 @@ class Assumptions:
             try:
                 value = TypeAdapter(rule).validate_python(self.options.get(key, made.value))
             except ValidationError as error:
-                raise InputError(problems_of(error.errors())[0]["msg"], "options", key) from None
+                raise InputError(first_problem(error)["msg"], "options", key) from None
             self._made[unsaid] = made.replace(key=key, value=value), []
         known, files = self._made[unsaid]
         if files[-1:] != [source.name]:

@@ -14,7 +14,7 @@ from typing import BinaryIO, TextIO, cast
 import numpy as np
 from pydantic import ValidationError
 
-from frusta.errors import InputError, TooLargeError, printable, problems_of
+from frusta.errors import InputError, TooLargeError, first_problem, printable
 from frusta.scene.packing import pack, unpack
 
 
@@ -97,7 +97,7 @@ def blame(source: Source) -> Iterator[None]:
             raise
         raise FileError(printable(f"{source.name}: {error}"), "files") from None
     except ValidationError as error:
-        problem = problems_of(error.errors())[0]
+        problem = first_problem(error)
         parts = (source.name, ".".join(map(str, problem["loc"])), problem["msg"])
         raise FileError(": ".join(filter(None, parts)), "files") from None
     except OSError as error:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from pydantic import ValidationError
 
-from frusta.errors import InputError, TooLargeError, problems_of
+from frusta.errors import InputError, TooLargeError, first_problem
 from frusta.scene.document import Document
 
 MAX_DOCUMENT_BYTES = 1_000_000
@@ -56,7 +56,7 @@ def parse_document(data: bytes | str, source: str) -> Document:
     try:
         return Document.model_validate(json.loads(data))
     except ValidationError as error:
-        problem = problems_of(error.errors())[0]
+        problem = first_problem(error)
         field = ".".join(map(str, problem["loc"])) or "document"
         raise InputError(f"{source} cannot be opened: {field}: {problem['msg']}") from None
     except (ValueError, RecursionError):

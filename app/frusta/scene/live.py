@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, ValidationError
 
 from frusta.camera.fields import Flag, Model, Vec2, items
-from frusta.errors import InputError, problems_of
+from frusta.errors import InputError, first_problem
 from frusta.scene.document import Document, portable
 from frusta.scene.edits import Edit
 from frusta.scene.edits.moving import Move
@@ -123,4 +123,4 @@ def _set(document: Document, values: Values, drafts: Values, reasons: dict[str, 
 
 
 def _reason(error: InputError | ValidationError) -> str:
-    return str(error) if isinstance(error, InputError) else problems_of(error.errors())[0]["msg"]
+    return str(error) if isinstance(error, InputError) else first_problem(error)["msg"]

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from pydantic import Field, TypeAdapter, ValidationError
 
 from frusta.camera.fields import Model
-from frusta.errors import InputError, problems_of
+from frusta.errors import InputError, first_problem
 from frusta.scene.document import AssetId, Label
 from frusta.scene.links import parse_document
 from frusta.store.assets import CHUNK_BYTES
@@ -163,7 +163,7 @@ def _parsed(lines: Iterable[bytes]) -> Iterator[Line]:
             try:
                 yield adapter.validate_json(text)
             except ValidationError as error:
-                why = problems_of(error.errors())[0]["msg"]
+                why = first_problem(error)["msg"]
                 raise InputError(f"line {number} is not from a Frusta export: {why}") from None
 
 

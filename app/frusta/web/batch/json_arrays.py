@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from frusta.errors import InputError, TooLargeError, problems_of
+from frusta.errors import InputError, TooLargeError, first_problem
 from frusta.geometry.arrays import Floats, blocks
 from frusta.web.replies import to_json
 
@@ -99,7 +99,7 @@ def _array(model: type[BaseModel], body: bytes | bytearray, cut: _Cut) -> Floats
         try:
             items = _parsed(_adapter(model, name).validate_json, text)
         except ValidationError as error:
-            problem = problems_of(error.errors())[0]
+            problem = first_problem(error)
             loc = [part for part in problem["loc"] if isinstance(part, int)]
             raise InputError(
                 problem["msg"], name, *[count + i for i in loc[:1]], *loc[1:]
