@@ -27,6 +27,7 @@ from frusta.geometry import rotations
 from frusta.geometry.arrays import Floats
 from frusta.geometry.imaging import OPENCV_FROM_VIEW
 from frusta.geometry.projections import Window
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import (
     affine,
     invert_affine,
@@ -200,4 +201,4 @@ def denoised(values: Floats, scale: float = 1.0) -> Any:
 
 
 def _tidy(**values: float | None) -> dict[str, Any]:
-    return {name: value and float(f"{value:.14g}") + 0.0 for name, value in values.items()}
+    return {name: value and significant(value, 14) + 0.0 for name, value in values.items()}

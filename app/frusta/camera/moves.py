@@ -14,6 +14,7 @@ from frusta.errors import InputError
 from frusta.geometry import projections, rotations
 from frusta.geometry.arrays import Floats, Vector
 from frusta.geometry.projections import Window
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import affine, cross, length, look_rotation, transform_points, unit
 
 _STEEPEST_DEG = 89.9
@@ -120,7 +121,7 @@ def frame(camera: Camera, points: Floats) -> Camera:
     moved = optics.world_from_view @ affine(translation=eye)
     camera = _placed(camera, moved, (nearest + farthest) / 2)
     near, far = max(nearest - margin, nearest / 2), farthest + margin
-    return with_depth_range(camera, float(f"{near:.4g}"), float(f"{far:.4g}"))
+    return with_depth_range(camera, significant(near, 4), significant(far, 4))
 
 
 def _tightest_eye(camera: Camera, in_view: Floats, least_z: float) -> Floats:
@@ -146,7 +147,7 @@ def _widened(camera: Camera, factor: float) -> Camera:
     projection = camera.projection
     if isinstance(projection, Orthographic):
         names = EDGES if projection.half_height is None else ("half_height",)
-        sizes = {name: float(f"{getattr(projection, name) * factor:.6g}") for name in names}
+        sizes = {name: significant(getattr(projection, name) * factor, 6) for name in names}
         return camera.replace(projection=projection.replace(**sizes))
     return _with_matrix(
         camera, np.diag([1 / factor, 1 / factor, 1, 1]) @ camera.optics.clip_from_view

@@ -18,6 +18,7 @@ from frusta.formats.assumptions import FileAssumption
 from frusta.formats.found import Calibration, CameraFile, Found, MeshFile
 from frusta.formats.sources import blame, pack_sources
 from frusta.geometry.arrays import Floats
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import affine, bounding_box
 from frusta.scene.camera_set import Body, CameraSet, inverted
 from frusta.scene.document import (
@@ -209,4 +210,4 @@ def _framing(box: Floats, convention: str) -> Camera:
 
 
 def _round(length: float) -> float:
-    return float(f"{length:.2g}")
+    return significant(length, 2)

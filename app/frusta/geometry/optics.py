@@ -11,6 +11,7 @@ from frusta.geometry.arrays import Bools, Floats
 from frusta.geometry.frustum import FAR, NEAR, NO_PLANE
 from frusta.geometry.lens import Lens
 from frusta.geometry.projections import Pinhole, Window
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import apply_homography, length, transform_points, unit
 
 # "Edges included" has to survive rounding: boundaries give way by this fraction.
@@ -96,7 +97,7 @@ class Optics:
 
         def crossing(slope: float, offset: float) -> float | None:
             # Fifteen digits undo the rounding of the matrix, so that 0.1 reads back as 0.1.
-            return float(f"{offset / slope / scale:.15g}") + 0.0 if slope else None
+            return significant(offset / slope / scale, 15) + 0.0 if slope else None
 
         near, far = crossing(w_slope - z_slope, w_offset - z_offset), crossing(z_slope, z_offset)
         if self.box_near is not None:

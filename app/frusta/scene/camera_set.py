@@ -24,6 +24,7 @@ from frusta.geometry.arrays import Bools, Bytes, Floats, Vector
 from frusta.geometry.frustum import CLIP_CORNERS, CLIP_PLANES
 from frusta.geometry.imaging import OPENCV_FROM_VIEW
 from frusta.geometry.optics import EDGE_SLACK
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import affine
 from frusta.scene.document import CameraSetView, Reading
 from frusta.scene.lens_groups import lens_groups, lens_row
@@ -244,7 +245,7 @@ def _unit_scale(view: CameraSetView) -> float:
             "cameras",
             "world_from_file",
         )
-    return float(f"{gram[0, 0] ** 0.5:.15g}")
+    return significant(gram[0, 0] ** 0.5, 15)
 
 
 def _camera(pose: Floats, body: Body, convention: ConventionChoice, scale: float) -> Camera:

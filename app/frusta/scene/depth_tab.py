@@ -11,6 +11,7 @@ from frusta.camera.model import Camera
 from frusta.camera.moves import with_depth_range
 from frusta.geometry import depth
 from frusta.geometry.depth import DepthFormat
+from frusta.geometry.rounding import significant
 from frusta.scene.staging import Scene
 
 _CURVES: dict[str, tuple[DepthFormat, bool]] = {
@@ -26,7 +27,7 @@ _ROUND_UP = Context(prec=3, rounding=ROUND_CEILING)
 def depth_tab(scene: Scene) -> dict[str, Any]:
     camera, display = scene.camera, scene.document.display
     optics, reversed_z = camera.optics, camera.rules.reversed_buffer
-    distance = display.depth_distance or float(f"{scene.pivot_distance:.3g}")
+    distance = display.depth_distance or significant(scene.pivot_distance, 3)
     near, far = optics.near_far
     end = far if far is not None and far > 0 else 10 * max(distance, abs(near or 0))
     start = near if near is not None and 0 < near < end else end / 1000
@@ -82,7 +83,7 @@ def needed_range(
     """
     near, far = camera.optics.near_far
     if far is not None and far < distance + gap:
-        far = float(f"{2 * (distance + gap):.2g}")
+        far = significant(2 * (distance + gap), 2)
     # The coarsest step: a float's is that of the upper half of 0..1.
     step = depth.UNORM_STEP.get(depth_format, 2.0**-24)
     if depth_format == "float32" and camera.rules.reversed_buffer and camera.optics.pinhole:

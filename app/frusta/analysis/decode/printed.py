@@ -8,6 +8,7 @@ import numpy as np
 
 from frusta.camera.fields import LARGEST, SMALLEST
 from frusta.geometry.arrays import Bools, Floats
+from frusta.geometry.rounding import significant
 
 # What a few operations leave of a number, in each precision.
 FLOAT32_NOISE, FLOAT64_NOISE = 3e-7, 1e-14
@@ -101,7 +102,7 @@ def roundest(estimate: float, low: float, high: float) -> Rounded:
             least, most = math.ceil(low / step), math.floor(high / step)
             if least <= most:
                 count = round(min(most, max(least, estimate / step)))
-                return Rounded(float(f"{count * step:.15g}"), float(high - low) / step)
+                return Rounded(significant(count * step, 15), float(high - low) / step)
     return Rounded(float(estimate), 1.0)
 
 

@@ -10,6 +10,7 @@ from frusta.analysis.decode.faults import Finder, depth_repair
 from frusta.analysis.decode.printed import amount, digits, tidy
 from frusta.analysis.decode.rig import Fault, Repair, Rig
 from frusta.camera.projections import Perspective
+from frusta.geometry.rounding import significant
 
 # Any angle in radians that makes sense as a fov is below this many degrees.
 TINY_FOV_DEG = 2.7
@@ -72,7 +73,7 @@ def angle_units(rig: Rig) -> Fault | None:
     if 0.15 < fov_deg < TINY_FOV_DEG:
         meant_deg = math.degrees(fov_deg)
         usual = abs(math.remainder(meant_deg, 5)) < 0.06 and digits(tidy(fov_deg, 1e-4)) > 1
-        meant_deg = round(meant_deg) if usual else float(f"{meant_deg:.4g}")
+        meant_deg = round(meant_deg) if usual else significant(meant_deg, 4)
         message = (
             f"The fov is only {amount(fov_deg)}°: it looks like {amount(fov_deg)} radians "
             f"({meant_deg:g}°) given where degrees are expected."

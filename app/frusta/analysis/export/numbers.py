@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frusta.geometry.arrays import Floats
+from frusta.geometry.rounding import significant
 
 
 def tidy(values: Any) -> Any:
     """Plain floats or lists without the last digits that rounding left, and without -0.0."""
     if np.ndim(values):
         return [tidy(value) for value in values]
-    return float(f"{values:.14g}") + 0.0
+    return significant(values, 14) + 0.0
 
 
 def denoised(values: ArrayLike, axis: int = -1) -> Floats:

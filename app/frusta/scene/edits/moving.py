@@ -11,6 +11,7 @@ from frusta.camera.fields import Model, Number, Positive, Vec3, Whole
 from frusta.camera.model import Camera
 from frusta.errors import InputError
 from frusta.geometry.arrays import Floats
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import transform_points
 from frusta.scene.document import Document
 from frusta.scene.staging import Placed, Scene
@@ -104,7 +105,7 @@ class MovePlane(Move):
 
 
 def _short(value: float) -> float:
-    return float(f"{value:.4g}")
+    return significant(value, 4)
 
 
 class SetRange(Move):

@@ -9,6 +9,7 @@ from frusta.camera.forms import denoised, unmirrored
 from frusta.errors import InputError
 from frusta.geometry import rotations
 from frusta.geometry.arrays import Floats
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import affine, length, nearest_orthogonal, transform_points
 from frusta.scene.builtin_meshes import builtin_mesh
 from frusta.scene.document import (
@@ -59,7 +60,7 @@ class AddObject(Model):
         optics, distance = scene.camera.optics, scene.pivot_distance
         count = 100 if self.mesh == "city" else 1
         box = builtin_mesh(self.mesh, count).box
-        scale = float(f"{distance / 5 / (box[3:] - box[:3]).max():.1g}")
+        scale = significant(distance / 5 / (box[3:] - box[:3]).max(), 1)
         # Each lands a little aside, so as not to hide the one before.
         aside = (len(scene.objects) + 1) % 3 - 1
         spot = optics.eye + distance * (optics.forward + optics.right * aside / 4)

@@ -9,6 +9,7 @@ from frusta.camera.fields import AffineRows, Flag, Model
 from frusta.camera.forms import denoised
 from frusta.camera.model import Camera
 from frusta.errors import InputError
+from frusta.geometry.rounding import significant
 from frusta.scene.document import Document, Index, Reading, SceneObject
 from frusta.scene.links import decode_fragment
 from frusta.scene.staging import Scene
@@ -69,7 +70,7 @@ def _cube_in_view(camera: Camera) -> SceneObject:
     points = unproject(camera, size * [[0.5, 0.5], [0.5, 0.75]], depth=depth).points
     if points is None or not np.isfinite(points).all():
         return SceneObject(name="Cube")
-    side = float(f"{np.linalg.norm(points[1] - points[0]):.1g}") or 1.0
+    side = significant(float(np.linalg.norm(points[1] - points[0])), 1) or 1.0
     position = denoised(points[0], side * 1e12)
     return SceneObject(name="Cube", position=position, euler_deg=(25, 35, 0), scale=(side,) * 3)
 

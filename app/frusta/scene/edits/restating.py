@@ -10,6 +10,7 @@ from frusta.camera.convert import convert
 from frusta.camera.fields import Model, affine_from_rows
 from frusta.camera.model import Camera
 from frusta.errors import InputError
+from frusta.geometry.rounding import significant
 from frusta.geometry.transforms import length, transform_points
 from frusta.scene.document import Document
 from frusta.scene.edits.objects import carried
@@ -22,7 +23,7 @@ class ChangeForm(Model):
     form: str
 
     def apply(self, scene: Scene) -> Document:
-        camera, distance = scene.document.camera, float(f"{scene.pivot_distance:.12g}")
+        camera, distance = scene.document.camera, significant(scene.pivot_distance, 12)
         if self.form not in (forms.POSE_FORMS if self.part == "pose" else forms.PROJECTION_FORMS):
             raise InputError(f"there is no {self.part} form {self.form[:50]!r}")
         if self.part == "pose":
